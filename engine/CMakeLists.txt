@@ -1,0 +1,19 @@
+# The core compiles without MPI's headers.
+tutti_sources(core_sources base topology plan algorithms table kernels)
+add_library(tutti-core STATIC ${core_sources})
+target_include_directories(tutti-core PUBLIC . include)
+target_link_libraries(tutti-core PUBLIC PkgConfig::HWLOC PkgConfig::YAML PkgConfig::JANSSON
+                      Threads::Threads m ${CMAKE_DL_LIBS})
+tutti_warnings(tutti-core)
+
+tutti_sources(runtime_sources lanes transport runtime)
+if(NOT TUTTI_HAVE_VERBS)
+  list(FILTER runtime_sources EXCLUDE REGEX "/transport/verbs/")
+endif()
+add_library(tutti-runtime STATIC ${runtime_sources})
+target_link_libraries(tutti-runtime PUBLIC tutti-core MPI::MPI_C
+                      $<$<BOOL:${TUTTI_HAVE_VERBS}>:PkgConfig::VERBS>)
+tutti_warnings(tutti-runtime)
+
+add_subdirectory(mpi)
+tutti_add_test_folders()

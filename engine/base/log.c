@@ -1,0 +1,48 @@
+#include "base/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { LOG_LINE_BYTES = 2048 };
+
+const char *const log_level_names[] = {"error", "warn", "info", "debug", NULL};
+
+static log_level threshold = LOG_WARN;
+
+void log_set_level(log_level level)
+{
+    threshold = level;
+}
+
+bool log_enabled(log_level level)
+{
+    return level <= threshold;
+}
+
+static void write_line(log_level level, const char *format, va_list arguments)
+{
+    char text[LOG_LINE_BYTES];
+    vsnprintf(text, sizeof text, format, arguments);
+    dprintf(STDERR_FILENO, "tutti: %s: %s\n",
+            level == LOG_WARN ? "warning" : log_level_names[level], text);
+}
+
+void log_at(log_level level, const char *format, ...)
+{
+    if (!log_enabled(level))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(level, format, arguments);
+    va_end(arguments);
+}
+
+void fatal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(LOG_ERROR, format, arguments);
+    va_end(arguments);
+    _exit(EXIT_FINDING);
+}

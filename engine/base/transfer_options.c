@@ -1,0 +1,35 @@
+#include "base/transfer_options.h"
+
+#include "base/numbers.h"
+
+#include <stddef.h>
+
+static const char *const shm_names[] = {"cells", "read", "write", "both", NULL};
+static const char *const copy_names[] = {"vector", "memcpy", "movsb", "stream", NULL};
+
+const parameter transfer_parameters[] = {
+    [OPTION_SHM] = {"shm", PARAMETER_CHOICE, .names = shm_names, .default_value = SHM_CELLS,
+                    SWEEP(SHM_CELLS, SHM_READ, SHM_WRITE, SHM_BOTH),
+                    .help = "inside a node: two copies through shared cells, or a single copy made "
+                            "by the receiver (read), the sender (write) or both"},
+    [OPTION_CELL_BYTES] = {"cell_bytes", PARAMETER_BYTES, CACHE_LINE_BYTES, 64L * KIB,
+                           .default_value = 8L * KIB, SWEEP(1024, 4096, 8192, 16384, 32768),
+                           .help = "the most payload in one shared cell"},
+    [OPTION_COPY] = {"copy", PARAMETER_CHOICE, .names = copy_names, .default_value = COPY_VECTOR,
+                     SWEEP(COPY_VECTOR, COPY_MEMCPY, COPY_MOVSB, COPY_STREAM),
+                     .help = "copy kernel: a vector loop, the C library's, rep movsb, or "
+                             "non-temporal stores into the program's buffer"},
+    [OPTION_LANE_LIMIT] = {"lane_limit", PARAMETER_INT, 1, MAX_LANES, .default_value = 2,
+                           .help = "the most lanes that lanes=auto takes"},
+    [OPTION_MIN_CHUNK] = {"min_chunk", PARAMETER_BYTES, 1, 1024L * MIB, .default_value = 16L * KIB,
+                          SWEEP(4096, 16384, 65536),
+                          .help = "the smallest stripe; a smaller message takes one lane"},
+};
+
+transfer_options transfer_options_default(void)
+{
+    transfer_options options = {0};
+    for (int i = 0; i < OPTION_COUNT; i++)
+        options.values[i] = transfer_parameters[i].default_value;
+    return options;
+}

@@ -1,0 +1,65 @@
+/* Decision tables: ordered rules, of which the first that matches and can run wins. */
+#pragma once
+
+#include "algorithms/algorithm.h"
+#include "base/status.h"
+
+#include <stddef.h>
+
+#define RANGE_INFINITY INT64_MAX
+
+/* Inclusive. */
+typedef struct {
+    int64_t low, high;
+} range;
+
+/* Why a rule was written. Times are 0 where unknown. */
+typedef struct {
+    double median_us, host_median_us, runner_up_median_us;
+    int64_t samples;
+    int64_t bytes;         /* the size that these were measured at */
+    const char *runner_up; /* an interned SPEC, or NULL */
+} evidence;
+
+typedef struct {
+    collective_id collective;
+    range ranks, nodes, ppn, bytes;
+    range l3s;                         /* the most L3 domains in use on one node */
+    uint32_t forms, hints, ops, types; /* a bit for each value that matches */
+    choice use;
+    evidence evidence;
+    const char *origin; /* interned: a file, "TUTTI_USE" or "default table" */
+    int line;
+} rule;
+
+/* A kind of machine. Interned; NULL matches anything. */
+typedef struct {
+    const char *cpu;
+    const char *mpi;
+    const char *lanes; /* kinds of lane, such as "tcp+verbs" */
+} machine_kind;
+
+/* One YAML document. */
+typedef struct {
+    machine_kind machine;
+    rule *rules;
+    int rule_count, rule_capacity;
+} table;
+
+typedef struct {
+    table *tables;
+    int count;
+} table_file;
+
+/* A rule that matches every call of the collective. */
+rule rule_for(collective_id collective, choice use);
+void table_append(table *t, const rule *r);
+void table_release(table *t);
+
+/* Failures read "NAME:LINE: cause". */
+bool table_file_parse(const char *name, const char *text, size_t length, table_file *out,
+                      failure *why);
+bool table_file_load(const char *path, table_file *out, failure *why);
+/* Replaces the file atomically. */
+bool table_file_save(const char *path, const table_file *file, failure *why);
+void table_file_release(table_file *file);

@@ -1,0 +1,1 @@
+tutti_add_test_folders()
