@@ -1,0 +1,117 @@
+/* Measurements with the set-up that they were made on: the tutti-results/1 file. Needs no MPI. */
+#pragma once
+
+#include "results/statistics.h"
+#include "results/workload.h"
+
+#include <jansson.h>
+
+typedef enum {
+    CONTENDER_HOST,         /* PMPI_X */
+    CONTENDER_ENGINE,       /* MPI_X, as the table in force decides */
+    CONTENDER_FORCED,       /* MPI_X, with one choice forced */
+    CONTENDER_HAND_WRITTEN, /* a bare exchange between two ranks: the limit for tiny calls */
+    CONTENDER_KIND_COUNT
+} contender_kind;
+
+extern const char *const contender_names[CONTENDER_KIND_COUNT + 1];
+
+/* One contender's turn in one round. Times are of each call's slowest rank. */
+typedef struct {
+    double us;      /* the middle mean of the turn's calls */
+    double tail_us; /* their 99th percentile */
+    /* Where the workload asks for overlap. */
+    double lost_us; /* how much later a program ends that computes between start and wait */
+    double hidden;  /* the share of the call hidden behind that computing, from 0 to 1 */
+    double core_ns; /* the core distance: a cache line's way between two ranks; 0 where unknown */
+    int calls;
+    int launch; /* an index into the results' launches */
+    int round;  /* samples with the same launch and round were interleaved */
+    bool wrong; /* some rank's output was not what had been computed for it */
+} sample;
+
+typedef struct {
+    int ranks, nodes, ppn;
+} job_shape;
+
+/* All turns of one contender on one workload. */
+typedef struct {
+    workload work;
+    job_shape shape;
+    contender_kind contender;
+    char *use; /* the SPEC that ran */
+    sample *samples;
+    int sample_count, sample_capacity;
+} point;
+
+/* What the hardware allows; 0 where it was not measured. */
+typedef struct {
+    double cache_line_ns;
+    double copy_bytes_per_second;        /* one core, buffers of 8 MiB */
+    double cached_copy_bytes_per_second; /* one core, buffers that fit its own cache */
+    double lane_bytes_per_second;        /* between two nodes, one way */
+    double lane_latency_us;
+} floors;
+
+typedef struct {
+    int64_t started; /* seconds since the epoch */
+    floors floors;
+} launch;
+
+/* Starts as {0}. */
+typedef struct {
+    char *label;     /* what figures call these results; by default the file's name */
+    json_t *machine; /* the set-up, as an object: cpu, mpi, bindings, commit, table and so on */
+    launch *launches;
+    int launch_count, launch_capacity;
+    point *points;
+    int point_count, point_capacity;
+} results;
+
+/* A new point with no samples; it copies `use`. The pointer holds until the next point is added. */
+point *results_add_point(results *r, const workload *w, job_shape shape, contender_kind contender,
+                         const char *use);
+void point_add_sample(point *p, const sample *s);
+
+/* Returns the launch's index, which its samples must carry. */
+int results_add_launch(results *r, const launch *l);
+
+/* Sets one fact of the set-up. */
+void results_note(results *r, const char *key, const char *text);
+/* A fact of the set-up, or "" where there is none. */
+const char *results_fact(const results *r, const char *key);
+
+/* Adds the launches of `more`, joining the points of like contenders. */
+void results_append(results *r, const results *more);
+
+void results_release(results *r);
+
+/* Orders points by shape and workload alone: 0 for rivals. */
+int point_case_order(const point *a, const point *b);
+/* Puts rivals side by side, by kind of contender and then by SPEC. Loaded results are sorted. */
+void results_sort(results *r);
+/* In sorted results, how many points from `first` on are rivals. */
+int results_rival_count(const results *r, int first);
+
+/* Over the rounds, in microseconds. */
+estimate point_time(const point *p);
+bool point_is_wrong(const point *p);
+/* The median over the rounds of one of a sample's figures: POINT_MEDIAN(p, tail_us). */
+double point_median_at(const point *p, size_t offset);
+#define POINT_MEDIAN(p, field) point_median_at(p, offsetof(sample, field))
+
+/* The sample of `p` from the same round as `s`, or NULL. Samples are in the order of rounds. */
+const sample *point_sample_beside(const point *p, const sample *s);
+
+/* How many times faster `p` is than `reference`: within the rounds that they share, or else by
+ * their medians. */
+estimate point_speedup(const point *p, const point *reference);
+
+/* Failures name the file. Saving replaces it atomically. */
+bool results_load(const char *path, results *out, failure *why);
+bool results_save(const char *path, const results *r, failure *why);
+bool results_save_csv(const char *path, const results *r, failure *why);
+
+/* One entry of the file's "points". Reading adds it to `r`. */
+json_t *point_to_json(const point *p);
+bool point_from_json(const json_t *json, results *r, failure *why);

@@ -1,0 +1,25 @@
+/* Order statistics and rank tests. No function changes its input. */
+#pragma once
+
+typedef struct {
+    double median;
+    double low, high; /* a distribution-free 95% interval; the whole range for under six values */
+} estimate;
+
+/* Of no values, these give 0. */
+double quantile(const double *values, int count, double share);
+double median(const double *values, int count);
+estimate median_estimate(const double *values, int count);
+double geometric_mean(const double *values, int count);
+
+/* The mean of the middle half: as robust as the median, and finer than the clock's grain. */
+double middle_mean(const double *values, int count);
+
+/* The median of a[i] / b[i]: how contenders of the same rounds compare. */
+estimate paired_ratio(const double *a, const double *b, int count);
+
+/* Wilcoxon's signed-rank test: the one-sided p-value for "the differences lie above 0". */
+double signed_rank_p(const double *differences, int count);
+
+/* Mann and Whitney's test: the one-sided p-value for "a + shift lies below b". */
+double rank_sum_p(const double *a, int a_count, const double *b, int b_count, double shift);

@@ -1,0 +1,48 @@
+/* One kind of collective call to be timed. It names no communicator and needs no MPI. */
+#pragma once
+
+#include "base/status.h"
+#include "plan/problem.h"
+
+#include <stdint.h>
+
+typedef enum {
+    BUFFERS_REWRITTEN, /* before each call, as a program that computes its data would */
+    BUFFERS_COLD,      /* rewritten, then flushed from every cache */
+    BUFFERS_UNCHANGED, /* written once and reused, as most benchmark suites do */
+    BUFFER_HANDLING_COUNT
+} buffer_handling;
+
+extern const char *const buffer_handling_names[BUFFER_HANDLING_COUNT + 1];
+
+typedef struct {
+    collective_id collective;
+    form_id form;
+    hint_id hint;
+    int64_t bytes; /* as rules mean it; the mean block where rules take no size */
+    type_id type;
+    op_id op;
+    int root;
+    buffer_handling buffers;
+    bool in_place;
+    bool ragged;  /* blocks of the v and w collectives differ, from nothing to twice the mean */
+    bool varying; /* each call has another size, from half to one and a half times `bytes` */
+    bool overlap; /* also measure what a program loses that computes between start and wait */
+} workload;
+
+/* Blocking, with no hint and root 0: a sum of floats, or a move of bytes. Normalised. */
+workload workload_default(collective_id collective, int64_t bytes);
+
+/* Clears what the collective or form does not have, and rounds `bytes` down to whole elements, but
+ * not down to none. Call it after changing a field. */
+void workload_normalise(workload *w);
+
+/* A total order: by collective, then by every other field, and by size last. */
+int workload_order(const workload *a, const workload *b);
+
+/* What the selector sees of the call, for choice_obstacle and runtime_decision. */
+call_signature workload_signature(const workload *w, const layout *l);
+
+/* The collective and what differs from its default, without the size: "reduce persistent root=1".
+ * The caller frees the text. */
+char *workload_name(const workload *w);
