@@ -19,5 +19,8 @@ void failure_prefix(failure *why, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(why->text, sizeof why->text, format, arguments);
     va_end(arguments);
-    strncat(why->text, cause.text, sizeof why->text - strlen(why->text) - 1);
+    size_t used = strlen(why->text);
+    size_t room = strnlen(cause.text, sizeof why->text - used - 1);
+    memcpy(why->text + used, cause.text, room);
+    why->text[used + room] = '\0';
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/words.h"
+#include "kernels/cpu.h"
 
 #include <stddef.h>
 
@@ -19,6 +20,7 @@ typedef struct {
 /* The best kernel for this CPU, or NULL where the pair has none. All variants give the same bits,
  * and take no context. */
 reduce_function *reduce_kernel(op_id op, type_id type);
+reduce_function *reduce_kernel_for(op_id op, type_id type, instruction_set isa);
 
 /* The packed size; 0 for TYPE_OTHER. */
 size_t type_bytes(type_id type);

@@ -1,0 +1,46 @@
+#include "kernels/copy.h"
+
+#include "tests/unit.h"
+
+enum { ROOM = 1024, LONGEST = 400, UNTOUCHED = 0xee };
+
+static void check(copy_function *kernel, size_t length, size_t target_at, size_t source_at)
+{
+    _Alignas(CACHE_LINE_BYTES) unsigned char source[ROOM], target[ROOM], expected[ROOM];
+    for (size_t i = 0; i < ROOM; i++)
+        source[i] = (unsigned char)(i % 199);
+    memset(target, UNTOUCHED, ROOM);
+    memset(expected, UNTOUCHED, ROOM);
+    memcpy(expected + target_at, source + source_at, length);
+    kernel(target + target_at, source + source_at, length);
+    assert_memory_equal(target, expected, ROOM);
+}
+
+static void every_kernel_copies_its_range_and_no_more(void **state)
+{
+    (void)state;
+    for (int isa = 0; isa <= (int)cpu_instruction_set(); isa++) {
+        for (int kind = 0; kind < COPY_KIND_COUNT; kind++) {
+            for (size_t length = 0; length <= LONGEST; length++) {
+                for (size_t at = CACHE_LINE_BYTES; at < 2UL * CACHE_LINE_BYTES; at += 21)
+                    check(copy_kernel(kind, isa), length, at, (at * length) % CACHE_LINE_BYTES);
+            }
+        }
+    }
+}
+
+static void short_copies_cover_a_cache_line(void **state)
+{
+    (void)state;
+    for (size_t length = 0; length <= CACHE_LINE_BYTES; length++)
+        check(copy_short, length, 3, 5);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_kernel_copies_its_range_and_no_more),
+        cmocka_unit_test(short_copies_cover_a_cache_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
