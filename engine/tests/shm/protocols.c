@@ -1,0 +1,200 @@
+/* The ranks are threads of one process here, so that ThreadSanitizer sees both ends. */
+#include "transport/shm/shm.h"
+
+#include "base/memory.h"
+#include "tests/unit.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { RANKS = 3, CHANNELS = 3, ROUNDS = 150, ROOMY = 64 * MIB, TIGHT = RANKS * 300 * KIB };
+
+typedef struct {
+    const segment *segment;
+    int rank;
+    long wrong, checked;
+} rank_state;
+
+/* All ranks draw the same. */
+typedef struct {
+    size_t length;
+    shm_method method;
+    bool publishes, reduces;
+} message_kind;
+
+static message_kind draw(const shm_endpoint *e, uint64_t *seed)
+{
+    static const int64_t edges[] = {2, 56, 112, 224, 1024, 8192, 16384, 70000};
+    transfer_options options = transfer_options_default();
+    options.values[OPTION_SHM] =
+        random_below(seed, 2) ? SHM_CELLS : random_below(seed, SHM_BOTH + 1);
+    options.values[OPTION_COPY] = random_below(seed, COPY_KIND_COUNT);
+    options.values[OPTION_CELL_BYTES] = 100L << random_below(seed, 9);
+    int64_t length = edges[random_below(seed, COUNT_OF(edges))] + 2 * random_below(seed, 3) - 2;
+    return (message_kind){(size_t)length, shm_method_for(e, &options, sizeof(uint16_t)),
+                          random_below(seed, 2), random_below(seed, 2)};
+}
+
+static uint16_t value_at(int sender, int round, int channel, size_t index)
+{
+    return (uint16_t)(index * 7 + (size_t)(sender * 1009 + round * 31 + channel * 101));
+}
+
+static uint16_t *values_of(int sender, int round, int channel, size_t length)
+{
+    uint16_t *values = allocate_buffer(length);
+    for (size_t i = 0; i < length / sizeof *values; i++)
+        values[i] = value_at(sender, round, channel, i);
+    return values;
+}
+
+static void await(shm_endpoint *e, const shm_transfer *t)
+{
+    while (!t->complete) {
+        if (!shm_progress(e))
+            sched_yield();
+    }
+}
+
+static void receive_and_check(rank_state *me, shm_endpoint *e, const message_kind *kind, int peer,
+                              int round, int channel, const uint16_t *own)
+{
+    reducer sum = {.apply = reduce_kernel(OP_SUM, TYPE_UINT16)};
+    uint16_t *got = allocate(1, kind->length);
+    shm_transfer t = {.method = &kind->method,
+                      .channel = (uint64_t)channel,
+                      .length = kind->length,
+                      .source = (const char *)own,
+                      .target = (char *)got,
+                      .reduce = kind->reduces ? &sum : NULL};
+    shm_receive(shm_link_to(e, peer), &t);
+    await(e, &t);
+    for (size_t i = 0; i < kind->length / sizeof *got; i++, me->checked++)
+        me->wrong +=
+            got[i] != (uint16_t)(value_at(peer, round, channel, i) + (kind->reduces ? own[i] : 0));
+    free(got);
+}
+
+/* Each rank sends on all channels, then takes them one at a time in an order of its own, so that
+ * frames come before anyone has asked for them. */
+static void run_round(rank_state *me, shm_endpoint *e, int round, uint64_t *seed)
+{
+    message_kind kinds[CHANNELS];
+    uint16_t *own[CHANNELS];
+    shm_transfer sends[CHANNELS][RANKS - 1];
+    for (int c = 0; c < CHANNELS; c++) {
+        kinds[c] = draw(e, seed);
+        own[c] = values_of(me->rank, round, c, kinds[c].length);
+        for (int i = 0; i < RANKS - 1; i++) {
+            sends[c][i] = (shm_transfer){
+                .method = &kinds[c].method,
+                .channel = (uint64_t)c,
+                .length = kinds[c].length,
+                .source = (const char *)own[c],
+                .publication = kinds[c].publishes ? (uint64_t)(1 + round * CHANNELS + c) : 0};
+            shm_send(shm_link_to(e, (me->rank + 1 + i) % RANKS), &sends[c][i]);
+        }
+    }
+    for (int turn = 0; turn < CHANNELS; turn++) {
+        int c = (turn + me->rank + round) % CHANNELS;
+        for (int i = 1; i < RANKS; i++)
+            receive_and_check(me, e, &kinds[c], (me->rank + i) % RANKS, round, c, own[c]);
+    }
+    for (int c = 0; c < CHANNELS; c++) {
+        for (int i = 0; i < RANKS - 1; i++)
+            await(e, &sends[c][i]);
+        free(own[c]);
+    }
+}
+
+static void *run_rank(void *argument)
+{
+    rank_state *me = argument;
+    shm_peer peers[RANKS];
+    for (int r = 0; r < RANKS; r++)
+        peers[r] = (shm_peer){r, getpid()};
+    shm_endpoint *e = shm_open_endpoint(me->segment, me->rank, peers, true);
+    uint64_t seed = 7;
+    for (int round = 0; round < ROUNDS; round++)
+        run_round(me, e, round, &seed);
+    shm_close_endpoint(e);
+    return NULL;
+}
+
+static bool attach(segment *s, int ranks, int64_t limit, mode_t *mode, failure *why)
+{
+    char *name = format_text("/tutti-test-%ld", (long)getpid());
+    char *path = format_text("/dev/shm%s", name);
+    bool attached = segment_attach(s, name, ranks, 0, limit, why);
+    struct stat status = {0};
+    stat(path, &status);
+    *mode = status.st_mode & ACCESSPERMS;
+    shm_unlink(name);
+    free(name);
+    free(path);
+    return attached;
+}
+
+static void exchange_within(int64_t limit)
+{
+    segment s;
+    mode_t mode;
+    failure why;
+    assert_true(attach(&s, RANKS, limit, &mode, &why));
+    rank_state ranks[RANKS];
+    pthread_t threads[RANKS];
+    for (int r = 0; r < RANKS; r++) {
+        ranks[r] = (rank_state){&s, r, 0, 0};
+        assert_int_equal(pthread_create(&threads[r], NULL, run_rank, &ranks[r]), 0);
+    }
+    for (int r = 0; r < RANKS; r++) {
+        pthread_join(threads[r], NULL);
+        assert_int_equal(ranks[r].wrong, 0);
+        assert_true(ranks[r].checked > ROUNDS);
+    }
+    segment_detach(&s);
+}
+
+static void every_protocol_delivers_through_large_rings(void **state)
+{
+    (void)state;
+    exchange_within(ROOMY);
+}
+
+static void every_protocol_delivers_through_rings_that_fill_up(void **state)
+{
+    (void)state;
+    exchange_within(TIGHT);
+}
+
+static void a_region_is_private_and_within_its_limits(void **state)
+{
+    (void)state;
+    segment s;
+    mode_t mode;
+    failure why;
+    for (int ranks = 2; ranks <= 512; ranks *= 2) {
+        assert_true(attach(&s, ranks, 1024L * MIB, &mode, &why));
+        assert_int_equal(mode, S_IRUSR | S_IWUSR);
+        assert_in_range(s.region_bytes, 1, 2 * MIB);
+        assert_true(segment_ring(&s, 0, ranks - 1).cells + s.cell_space <=
+                    (char *)segment_region(&s, 1));
+        segment_detach(&s);
+    }
+    assert_false(attach(&s, 8, 64L * KIB, &mode, &why));
+    assert_non_null(strstr(why.text, "TUTTI_SHM_LIMIT"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_protocol_delivers_through_large_rings),
+        cmocka_unit_test(every_protocol_delivers_through_rings_that_fill_up),
+        cmocka_unit_test(a_region_is_private_and_within_its_limits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,76 @@
+/* The frames that one rank sends to another on its node. All teams share the ring, so each frame
+ * names its channel.
+ *
+ * 1. The sender fills the next slot's payload, then stores its header with release order. The
+ * header holds the channel, a code and the low bits of the lap number, which tell it from the frame
+ *    that was there before; nothing is ever reset.
+ * 2. A code up to SLOT_PAYLOAD_BYTES is the length of data in the slot itself, so that one cache
+ * miss brings flag and data. With a larger code the payload says where the data lies.
+ * 3. The receiver polls the header, uses the data, and stores the number of frames it has read.
+ * 4. The sender looks at that number only when it runs out of slots or cells, so it can run ahead
+ *    of the receiver across calls. */
+#pragma once
+
+#include "kernels/copy.h"
+#include "transport/shm/segment.h"
+
+enum { LAP_BITS = 2, CODE_BITS = 7, CHANNEL_BITS = 64 - CODE_BITS - LAP_BITS };
+
+enum {
+    FRAME_CELL = SLOT_PAYLOAD_BYTES + 1, /* data in the ring's cells */
+    FRAME_POOL,                          /* data in the sender's pool, for several readers */
+    FRAME_OFFER,                         /* data in the sender's own memory */
+};
+
+typedef struct {
+    uint64_t at; /* an offset in the cells or pool, or for an offer an address */
+    uint64_t length;
+    uint64_t box;
+} frame_reference;
+
+typedef struct {
+    ring_parts parts;
+    uint64_t next; /* frames written, or read */
+    uint32_t slot_mask, lap_shift;
+} ring_end;
+
+static inline slot *ring_slot(const ring_end *end, uint64_t frame)
+{
+    return &end->parts.slots[frame & end->slot_mask];
+}
+
+static inline uint64_t ring_header(const ring_end *end, uint64_t channel, uint64_t code)
+{
+    uint64_t lap = ((end->next >> end->lap_shift) + 1) % (1U << LAP_BITS);
+    return channel << (CODE_BITS + LAP_BITS) | code << LAP_BITS | lap;
+}
+
+static inline uint64_t header_channel(uint64_t header)
+{
+    return header >> (CODE_BITS + LAP_BITS);
+}
+
+static inline unsigned header_code(uint64_t header)
+{
+    return (header >> LAP_BITS) % (1U << CODE_BITS);
+}
+
+/* Sender: hands over the next slot, whose payload is filled. */
+static inline void ring_push(ring_end *out, uint64_t channel, uint64_t code)
+{
+    atomic_store_explicit(&ring_slot(out, out->next)->header, ring_header(out, channel, code),
+                          memory_order_release);
+    out->next++;
+}
+
+/* Receiver: whether the next frame has come. */
+static inline bool ring_peek(const ring_end *in, uint64_t *header)
+{
+    *header = atomic_load_explicit(&ring_slot(in, in->next)->header, memory_order_acquire);
+    return (*header ^ ring_header(in, 0, 0)) % (1U << LAP_BITS) == 0;
+}
+
+static inline void ring_pop(ring_end *in)
+{
+    atomic_store_explicit(&in->parts.read->value, ++in->next, memory_order_release);
+}

@@ -1,0 +1,132 @@
+/* The sending end of a ring. Messages leave whole and in order, whatever their channels. */
+#include "transport/shm/internal.h"
+
+static void see_what_was_read(shm_link *link)
+{
+    uint64_t read = atomic_load_explicit(&link->out.parts.read->value, memory_order_acquire);
+    uint64_t writable_below = read + link->endpoint->segment.slot_count;
+    if (writable_below != link->writable_below) {
+        link->writable_below = writable_below;
+        link->cells_freed = link->cells_end_of_frame[(read - 1) & link->out.slot_mask];
+    }
+}
+
+static bool has_slot(shm_link *link)
+{
+    if (link->out.next == link->writable_below)
+        see_what_was_read(link);
+    return link->out.next != link->writable_below;
+}
+
+static void push(shm_link *link, const shm_transfer *t, uint64_t code, const void *payload,
+                 size_t payload_bytes)
+{
+    copy_short(ring_slot(&link->out, link->out.next)->payload, payload, payload_bytes);
+    link->cells_end_of_frame[link->out.next & link->out.slot_mask] = link->cells_written;
+    ring_push(&link->out, t->channel, code);
+}
+
+static void count_sent(shm_transfer *t, size_t length)
+{
+    t->moved += length;
+    t->complete = t->moved == t->length;
+}
+
+static size_t next_length(const shm_transfer *t, size_t most)
+{
+    return t->length - t->moved < most ? t->length - t->moved : most;
+}
+
+static void send_slots(shm_link *link, shm_transfer *t)
+{
+    do {
+        size_t most = t->length <= SLOT_PAYLOAD_BYTES ? t->length : t->method->slot_bytes;
+        size_t length = next_length(t, most);
+        push(link, t, length, t->source + t->moved, length);
+        count_sent(t, length);
+    } while (!t->complete && has_slot(link));
+}
+
+static bool send_offer(shm_link *link, shm_transfer *t)
+{
+    frame_reference offer;
+    if (!single_copy_offer(link, t, &offer))
+        return false;
+    push(link, t, FRAME_OFFER, &offer, sizeof offer);
+    return true;
+}
+
+static bool send_from_pool(shm_link *link, shm_transfer *t)
+{
+    size_t length = next_length(t, t->method->pool_cell_bytes);
+    int cell = pool_reference(link->endpoint, t, length);
+    if (cell < 0)
+        return false;
+    frame_reference where = {.at = (uint64_t)cell * POOL_CELL_BYTES, .length = length};
+    push(link, t, FRAME_POOL, &where, sizeof where);
+    count_sent(t, length);
+    return true;
+}
+
+static bool send_cell(shm_link *link, shm_transfer *t)
+{
+    size_t length = next_length(t, t->method->cell_bytes),
+           space = link->endpoint->segment.cell_space;
+    /* A publication's cells end where its pool cells would, so that it can return to the pool. */
+    if (t->publication) {
+        size_t to_edge = t->method->pool_cell_bytes - t->moved % t->method->pool_cell_bytes;
+        length = length < to_edge ? length : to_edge;
+    }
+    uint64_t start = link->cells_written, at = start & (space - 1);
+    if (at + length > space) {
+        start += space - at;
+        at = 0;
+    }
+    uint64_t end = start + (uint64_t)round_up((int64_t)length, FLAG_SPACING);
+    if (end - link->cells_freed > space) {
+        see_what_was_read(link);
+        if (end - link->cells_freed > space)
+            return false;
+    }
+    t->method->copy_in(link->out.parts.cells + at, t->source + t->moved, length);
+    link->cells_written = end;
+    frame_reference where = {.at = at, .length = length};
+    push(link, t, FRAME_CELL, &where, sizeof where);
+    count_sent(t, length);
+    return true;
+}
+
+static bool send_some(shm_link *link, shm_transfer *t)
+{
+    if (!has_slot(link))
+        return false;
+    if (t->length <= MAX_SLOTTED_BYTES) {
+        send_slots(link, t);
+        return true;
+    }
+    if (t->method->protocol != SHM_CELLS && !t->moved && send_offer(link, t))
+        return true;
+    if (t->publication && t->moved % t->method->pool_cell_bytes == 0 && send_from_pool(link, t))
+        return true;
+    return send_cell(link, t);
+}
+
+void shm_send(shm_link *link, shm_transfer *t)
+{
+    t->complete = false;
+    t->moved = 0;
+    t->box = NULL;
+    if (!link->sends.first)
+        send_some(link, t);
+    if (!past_the_ring(t))
+        enqueue(link, &link->sends, t);
+}
+
+bool send_advance(shm_link *link)
+{
+    shm_transfer *t = link->sends.first, *behind = t->next;
+    bool moved = send_some(link, t);
+    if (past_the_ring(t))
+        link->sends.first = behind;
+    return moved;
+}

@@ -1,0 +1,118 @@
+/* Messages between the ranks of a node. Within a channel, one rank's messages to another arrive in
+ * order. The caller lets one thread in at a time. */
+#pragma once
+
+#include "kernels/reduce.h"
+#include "transport/shm/ring.h"
+
+#include <sys/types.h>
+
+/* How one plan's messages move. */
+typedef struct {
+    shm_protocol protocol;
+    /* Whole elements, so that a receiver can reduce straight out of a frame. */
+    uint32_t element_bytes, slot_bytes, cell_bytes, pool_cell_bytes;
+    copy_function *copy_in, *copy_out;
+} shm_method;
+
+typedef struct shm_link shm_link;
+
+/* One rank's end of all its links. */
+typedef struct shm_endpoint shm_endpoint;
+
+/* The caller fills the first group of fields and keeps the struct in place until `complete`. */
+typedef struct shm_transfer {
+    const shm_method *method;
+    uint64_t channel;
+    size_t length;
+    const char *source; /* what is sent, or the local operand of a reduction */
+    char *target;
+    const reducer *reduce; /* or NULL */
+    bool incoming_first;
+    uint64_t publication; /* not 0 where several sends carry the same bytes */
+
+    bool complete;
+    size_t moved;
+    struct shm_transfer *next;
+    /* While a single copy runs. */
+    shm_link *link;
+    offer_box *box;
+    uintptr_t remote;
+} shm_transfer;
+
+typedef struct {
+    shm_transfer *first, *last;
+} transfer_queue;
+
+typedef struct early_frame early_frame;
+
+/* All that this rank knows of one peer. */
+struct shm_link {
+    ring_end out, in;
+    uint64_t writable_below; /* frames below this have a free slot */
+    transfer_queue sends, receives;
+    early_frame *early, *last_early;
+    bool busy;
+    shm_link *next_busy;
+    /* Positions in the cells count up for ever. */
+    uint64_t cells_written, cells_freed;
+    shm_endpoint *endpoint;
+    region_head *region; /* the peer's */
+    int world_rank;
+    pid_t pid;
+    uint64_t cells_end_of_frame[MAX_SLOTS];
+};
+
+typedef struct {
+    int world_rank;
+    pid_t pid;
+} shm_peer;
+
+/* All the node's ranks have attached the segment, which outlives the endpoint. */
+shm_endpoint *shm_open_endpoint(const segment *s, int rank, const shm_peer *peers,
+                                bool single_copy);
+void shm_close_endpoint(shm_endpoint *e);
+
+shm_link *shm_link_to(shm_endpoint *e, int local_rank);
+
+/* Frames are cut at multiples of `element_bytes`, which is at most SLOT_PAYLOAD_BYTES. */
+shm_method shm_method_for(const shm_endpoint *e, const transfer_options *options,
+                          uint32_t element_bytes);
+
+/* These never block; the transfer may be complete when they return. */
+void shm_send(shm_link *link, shm_transfer *t);
+void shm_receive(shm_link *link, shm_transfer *t);
+
+/* Moves at most a cell each way on every link. Returns whether anything moved. */
+bool shm_progress(shm_endpoint *e);
+
+/* Sends a message of one slot without a transfer, if it can go at once. */
+static inline bool shm_send_now(shm_link *link, uint64_t channel, const void *data, size_t length)
+{
+    if (length > SLOT_PAYLOAD_BYTES || link->sends.first || link->out.next == link->writable_below)
+        return false;
+    copy_short(ring_slot(&link->out, link->out.next)->payload, data, length);
+    link->cells_end_of_frame[link->out.next & link->out.slot_mask] = link->cells_written;
+    ring_push(&link->out, channel, length);
+    return true;
+}
+
+/* Whether a message of one slot may be taken without a transfer: none is ahead of it. */
+static inline bool shm_is_next(const shm_link *link, size_t length)
+{
+    return length <= SLOT_PAYLOAD_BYTES && !link->receives.first && !link->early;
+}
+
+/* Such a message's data, or NULL if it has not come after `spins` more looks. ring_pop(&link->in)
+ * follows its use. */
+static inline const char *shm_await(const shm_link *link, uint64_t channel, size_t length,
+                                    int spins)
+{
+    const slot *s = ring_slot(&link->in, link->in.next);
+    uint64_t expected = ring_header(&link->in, channel, length);
+    do {
+        if (atomic_load_explicit(&s->header, memory_order_acquire) == expected)
+            return s->payload;
+    } while (spins-- > 0);
+    return NULL;
+}
