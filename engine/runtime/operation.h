@@ -14,7 +14,6 @@ typedef struct {
     uint8_t collective, form, hint, op, type; /* the enums of base/words.h */
     bool in_place, ordered;
     bool reducer_calls_mpi;
-    uint32_t unused; /* keys compare as plain bytes */
 } call_key;
 
 /* One call, in packed bytes: see plan/problem.h for what each collective uses. */
@@ -60,6 +59,9 @@ void operation_destroy(operation *op);
 typedef struct {
     unsigned passes;
     int64_t since_ns;
-    bool logged;
+    bool patient, logged;
 } idle_state;
 void operation_idle(idle_state *idle);
+
+/* The runtime's own: frees the operations that were kept for reuse. */
+void operations_stop(void);

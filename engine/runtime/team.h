@@ -4,8 +4,19 @@
 #pragma once
 
 #include "base/words.h"
+#include "topology/layout.h"
 
 #include <mpi.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+enum {
+    TEAM_CHANNEL_BITS = 16,
+    NONBLOCKING_CHANNELS = 16,
+    FIRST_PERSISTENT_CHANNEL = 1 + NONBLOCKING_CHANNELS,
+    PERSISTENT_CHANNELS = (1 << TEAM_CHANNEL_BITS) - FIRST_PERSISTENT_CHANNEL,
+    TEAM_ID_BLOCK = 256,
+};
 
 typedef struct group group;
 
@@ -16,9 +27,54 @@ typedef struct team {
     hint_id hint;            /* the same on all ranks; a duplicate inherits it */
     const char *host_reason; /* set where every call stays with the host */
     /* The runtime's own. */
-    group *group; /* NULL until the team is ready */
+    group *group;         /* NULL until the team is ready */
+    group *unready_group; /* made early, for the profile alone */
+    uint64_t id;          /* no other team with two of these ranks has it */
+    /* Ids to hand to duplicates, which so become ready without communication. */
+    uint64_t next_spare_id, end_spare_id, ids_per_duplicate;
+    uint64_t persistent_id, nonblocking_calls;
+    uint32_t calls_before_ready, blocking_calls, persistent_operations;
+    uint32_t nonblocking_finished[NONBLOCKING_CHANNELS];
+    atomic_int references;
 } team;
+
+extern team *world_team;
+
+team *team_find(MPI_Comm comm);
 
 /* The communicator's team, made on first sight without communication. NULL where the engine is not
  * running or the handle is not valid. */
-team *team_of(MPI_Comm comm);
+static inline team *team_of(MPI_Comm comm)
+{
+    return comm == MPI_COMM_WORLD ? world_team : team_find(comm);
+}
+
+/* The rest is the runtime's own. */
+
+/* With a reason, every team stays with the host. */
+void teams_start(const char *host_reason);
+void teams_stop(void);
+
+/* Collective and blocking. Afterwards the team has a group or a host_reason. */
+void team_make_ready(team *t);
+
+/* Collective and blocking. Returns the first of TEAM_ID_BLOCK unused ids, or 0 if none is left. */
+uint64_t team_agree_on_ids(team *t);
+
+/* Local. Where the ranks of any team are, or NULL where they are not all in MPI_COMM_WORLD. */
+const layout *team_layout(team *t);
+
+static inline void team_hold(team *t)
+{
+    atomic_fetch_add_explicit(&t->references, 1, memory_order_relaxed);
+}
+
+/* Needs no lock. */
+void team_release(team *t);
+
+/* Channel 0 serves a team's blocking calls. The non-blocking calls take the next
+ * NONBLOCKING_CHANNELS in turn, and each persistent operation has one to itself. */
+static inline uint64_t team_channel(uint64_t id, uint32_t channel)
+{
+    return id << TEAM_CHANNEL_BITS | channel;
+}
