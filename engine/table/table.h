@@ -3,15 +3,13 @@
 
 #include "algorithms/algorithm.h"
 #include "base/status.h"
+#include "base/units.h"
 
 #include <stddef.h>
 
-#define RANGE_INFINITY INT64_MAX
+#define TABLE_FORMAT "tutti-table/1"
 
-/* Inclusive. */
-typedef struct {
-    int64_t low, high;
-} range;
+enum { MAX_TABLE_RULES = 50000, MAX_TABLE_DOCUMENTS = 256 }; /* in one file */
 
 /* Why a rule was written. Times are 0 where unknown. */
 typedef struct {

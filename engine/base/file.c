@@ -1,0 +1,165 @@
+#include "base/file.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FIRST_READ_BYTES = 16 * KIB };
+
+static const char *cause_of(int error)
+{
+    switch (error) {
+    case ENOSPC:
+        return "the disk is full";
+    case EDQUOT:
+        return "the disk quota is used up";
+    case EROFS:
+        return "the file system is read-only";
+    case EISDIR:
+        return "it is a folder";
+    case ENOTDIR:
+        return "a file stands where a folder should be";
+    case ENOENT:
+        return "no such file or folder";
+    case EACCES:
+        return "permission denied";
+    default:
+        return strerror(error);
+    }
+}
+
+bool file_failure(const char *path, const char *verb, failure *why)
+{
+    return fail(why, "%s: cannot %s: %s", path, verb, cause_of(errno));
+}
+
+char *file_read(const char *path, size_t max_bytes, size_t *length, failure *why)
+{
+    FILE *in = fopen(path, "rbe");
+    if (!in) {
+        file_failure(path, "read", why);
+        return NULL;
+    }
+    char *text = NULL;
+    size_t used = 0, room = 0;
+    while (used == room && used <= max_bytes) {
+        room = (size_t)min64(max64(2 * (int64_t)room, FIRST_READ_BYTES), (int64_t)max_bytes + 1);
+        text = reallocate(text, room + 1, 1);
+        used += fread(text + used, 1, room - used, in);
+        text[used] = '\0';
+    }
+    bool whole = !ferror(in) || file_failure(path, "read", why);
+    fclose(in);
+    if (whole && used > max_bytes)
+        whole = fail(why, "%s: the file is larger than the limit of %s", path,
+                     bytes_format((int64_t)max_bytes).text);
+    if (!whole) {
+        free(text);
+        return NULL;
+    }
+    *length = used;
+    return text;
+}
+
+/* Leaves the first failure in errno. */
+static bool write_and_close(int fd, const char *data, size_t length, bool durable)
+{
+    int error = 0;
+    while (length && !error) {
+        ssize_t written = write(fd, data, length);
+        if (written >= 0) {
+            data += written;
+            length -= (size_t)written;
+        } else if (errno != EINTR) {
+            error = errno;
+        }
+    }
+    if (!error && durable && fsync(fd) && errno != EINVAL)
+        error = errno;
+    if (close(fd) && !error)
+        error = errno;
+    errno = error;
+    return !error;
+}
+
+static bool replace(const char *path, const void *data, size_t length, mode_t mode, failure *why)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && (!S_ISREG(old.st_mode) || !strcmp(path, "/dev/stdout"))) {
+        int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+        return (fd >= 0 && write_and_close(fd, data, length, false)) ||
+               file_failure(path, "write", why);
+    }
+    char *resolved = realpath(path, NULL);
+    const char *target = resolved ? resolved : path;
+    char *draft = format_text("%s.%" PRIx64 ".new", target,
+                              hash_mix((uint64_t)getpid(), (uint64_t)clock_ns()));
+    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (fd >= 0 && exists && !(mode & S_IXUSR))
+        fchmod(fd, old.st_mode & ACCESSPERMS);
+    bool placed = fd >= 0 && write_and_close(fd, data, length, true) && !rename(draft, target);
+    if (!placed) {
+        file_failure(path, fd < 0 ? "write in its folder" : "write", why);
+        if (fd >= 0)
+            unlink(draft);
+    }
+    free(draft);
+    free(resolved);
+    return placed;
+}
+
+bool file_replace(const char *path, const void *data, size_t length, failure *why)
+{
+    return replace(path, data, length, DEFFILEMODE, why);
+}
+
+bool file_replace_executable(const char *path, const void *data, size_t length, failure *why)
+{
+    return replace(path, data, length, ACCESSPERMS, why);
+}
+
+bool folder_make(const char *path, failure *why)
+{
+    char *inside = format_text("%s/.", path);
+    bool made = *path || fail(why, "the folder's name is empty");
+    for (char *end = strchr(inside + 1, '/'); made && end; end = strchr(end + 1, '/')) {
+        *end = '\0';
+        if (access(inside, F_OK) && mkdir(inside, ACCESSPERMS) && errno != EEXIST)
+            made = file_failure(inside, "make the folder", why);
+        *end = '/';
+    }
+    if (made && access(inside, W_OK))
+        made = file_failure(path, "write in the folder", why);
+    free(inside);
+    return made;
+}
+
+/* The kernel's name for the file is absolute and free of links, which the loader's is not. */
+char *installation_prefix(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return NULL;
+    char *line = NULL, *prefix = NULL;
+    size_t room = 0;
+    uintptr_t here = (uintptr_t)installation_prefix;
+    while (!prefix && getline(&line, &room, maps) > 0) {
+        char *dash, *path = strchr(line, '/');
+        if (path && strtoull(line, &dash, 16) <= here && here < strtoull(dash + 1, NULL, 16))
+            prefix = copy_text(dirname(dirname(path)));
+    }
+    free(line);
+    fclose(maps);
+    return prefix;
+}
