@@ -3,15 +3,10 @@
 #pragma once
 
 #include "base/transfer_options.h"
+#include "transport/message_key.h"
 
 #include <mpi.h>
 #include <stddef.h>
-
-/* Unique among the messages from one rank to another, so that they may arrive in any order. */
-typedef struct {
-    uint64_t channel;
-    uint32_t call, ordinal;
-} message_key;
 
 /* A lane set with its weights and limits. It lives until network_stop. */
 typedef struct route route;
@@ -19,8 +14,8 @@ typedef struct route route;
 typedef struct message message;
 
 typedef struct {
-    MPI_Comm
-        comm; /* a private copy of MPI_COMM_WORLD that returns errors; it carries the mpi lane */
+    /* A private copy of MPI_COMM_WORLD that returns errors; it carries the mpi lane. */
+    MPI_Comm comm;
     const int *node_of_rank; /* nodes are numbered from 0; lives until network_stop */
     int64_t timeout_ns;
     const char *topology; /* TUTTI_TOPOLOGY, or NULL */

@@ -1,0 +1,73 @@
+/* Messages, and the one table in which all lanes match what arrives with what is awaited. */
+#pragma once
+
+#include "transport/message_key.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct port port;
+typedef struct route route;
+
+/* Where a piece belongs. It has no padding, so it may go on the wire as it is. */
+typedef struct {
+    message_key key;
+    uint64_t total; /* the whole message's length */
+    uint64_t offset, length;
+} envelope;
+
+typedef struct inbox_entry {
+    struct inbox_entry *next;
+    message_key key;
+    int peer;
+    bool parked;
+} inbox_entry;
+
+typedef struct message {
+    inbox_entry entry;
+    char *data; /* may be NULL if the message is empty */
+    size_t length;
+    size_t pending; /* bytes yet to move; an empty message counts as one */
+    const route *route;
+    bool receives;
+    int *incomplete; /* counts this message until it is complete */
+} message;
+
+static inline envelope envelope_of(const message *m, size_t offset, size_t length)
+{
+    return (envelope){m->entry.key, m->length, offset, length};
+}
+
+/* So many bytes are sent, or are in place. Give 0 only for an empty message. After its last bytes
+ * the driver must not touch the message. */
+void message_advance(message *m, size_t length);
+
+/* The receive for this piece, or NULL if none is posted yet. A piece that does not fit its receive
+ * ends the job, so m->data + e->offset has room for e->length bytes. */
+message *inbox_find(int peer, const envelope *e);
+
+/* Something that came before its receive. Drivers embed it, as the first member, in a record of
+ * their own. */
+typedef struct arrival {
+    inbox_entry entry;
+    envelope envelope;
+    port *port;
+    /* Called once, when the receive is posted, or with NULL when the port is about to close. The
+     * record is then the driver's again. */
+    void (*claim)(struct arrival *a, message *m);
+} arrival;
+
+/* After inbox_find gave NULL. The caller sets all but `entry`. */
+void inbox_park(int peer, arrival *a);
+
+/* For bytes at hand: copies them into their receive, or parks a copy. */
+void inbox_deliver(port *p, int peer, const envelope *e, const void *bytes);
+
+/* The rest is for the network's core. */
+
+void inbox_post(message *m);
+/* Takes back an incomplete message, once its port is closed. */
+void message_abandon(message *m);
+void inbox_discard_arrivals(const port *p);
+void inbox_visit_receives(void (*visit)(const message *m));
+void inbox_release(void);
