@@ -1,0 +1,102 @@
+/* What to tune, and for how long: the tutti-campaign/1 file. Needs no MPI. */
+#pragma once
+
+#include "base/units.h"
+#include "table/table.h"
+
+#define CAMPAIGN_FORMAT "tutti-campaign/1"
+
+enum {
+    MAX_SHAPES = 64,
+    MAX_RANGES = 64,
+    MAX_TUNED_BYTES = 1 << 30,
+    MAX_SIZES = 32 * MAX_RANGES, /* a range has no more, even in steps of 2 */
+    MAX_AXIS_VALUES = 64,
+    MAX_EXHAUSTIVE_CANDIDATES = 200000, /* at one point */
+    /* An algorithm's own parameters, and then the transfer options. */
+    AXIS_COUNT = MAX_PARAMETERS + OPTION_COUNT,
+};
+
+typedef enum { SEARCH_ADAPTIVE, SEARCH_EXHAUSTIVE, SEARCH_KIND_COUNT } search_kind;
+
+extern const char *const search_names[SEARCH_KIND_COUNT + 1];
+
+/* Rising. With no values, the parameter stays at its default. */
+typedef struct {
+    int64_t values[MAX_AXIS_VALUES];
+    int count;
+} axis;
+
+/* Interned. */
+typedef struct {
+    const char *items[MAX_AXIS_VALUES];
+    int count;
+} text_list;
+
+/* One algorithm and the values to try for it. */
+typedef struct {
+    collective_id collective;
+    const algorithm *algorithm;
+    axis axes[AXIS_COUNT];
+    text_list lanes, lane_weights;
+    bool any_lanes; /* the search makes its own sets from the lanes that it finds */
+} family;
+
+typedef struct {
+    int nodes, ppn;
+} wanted_shape;
+
+/* Sets hold a bit for each value. A set or list that is empty was not given. */
+typedef struct {
+    int64_t budget_ns, watchdog_ns;
+    int64_t memory_bytes; /* the largest buffer that a rank may need for a point */
+    int64_t seed;
+    search_kind search;
+    uint32_t collectives, forms, hints;
+    range ranges[MAX_RANGES]; /* of sizes */
+    int range_count;
+    int64_t step; /* the factor between the sizes of a range */
+    type_id type;
+    op_id op;
+    wanted_shape shapes[MAX_SHAPES];
+    int shape_count;
+    text_list lanes;     /* single lanes to make sets from */
+    const char *profile; /* interned, or NULL */
+    family *sweeps;
+    int sweep_count, sweep_capacity;
+} campaign;
+
+campaign campaign_default(void);
+void campaign_release(campaign *c);
+
+/* Failures read "NAME:LINE: cause" and leave nothing to release. */
+bool campaign_parse(const char *name, const char *text, size_t length, campaign *out, failure *why);
+bool campaign_load(const char *path, campaign *out, failure *why);
+
+/* Sets a key other than `shapes` and `sweep` from text, with commas between the items of a list. */
+bool campaign_set(campaign *c, const char *key, const char *text, failure *why);
+
+/* Those named; or else those swept; or else the eight that programs call most. */
+uint32_t campaign_collectives(const campaign *c);
+
+/* The sizes to measure, rising. Returns their count. */
+int campaign_sizes(const campaign *c, int64_t sizes[MAX_SIZES]);
+
+/* Every value that the algorithm and the transfer options declare for searches. */
+family family_declared(collective_id collective, const algorithm *a);
+
+/* NULL where the algorithm has no such parameter. */
+const parameter *axis_parameter(const algorithm *a, int index);
+axis axis_declared(const parameter *p);
+
+/* These leave out what is there already. The caller sees that there is room. */
+void axis_add(axis *a, int64_t value);
+void text_list_add(text_list *list, const char *text);
+
+static inline int64_t *axis_value(choice *c, int index)
+{
+    return index < MAX_PARAMETERS ? &c->values[index] : &c->transfer.values[index - MAX_PARAMETERS];
+}
+
+/* How many combinations of values there are, without the sets that `any_lanes` brings. */
+double family_size(const family *f);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "base/document.h"
+#include "campaign/campaign.h"
+
+/* Reads a campaign's `sweep`, once its other keys are in `c`. */
+bool sweep_read(const item *sweep, campaign *c, failure *why);
