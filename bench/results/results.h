@@ -5,6 +5,7 @@
 #include "results/workload.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 typedef enum {
     CONTENDER_HOST,         /* PMPI_X */
@@ -88,17 +89,22 @@ void results_release(results *r);
 
 /* Orders points by shape and workload alone: 0 for rivals. */
 int point_case_order(const point *a, const point *b);
+/* Whether two points differ in size alone, whoever the contenders. */
+bool points_share_series(const point *a, const point *b);
 /* Puts rivals side by side, by kind of contender and then by SPEC. Loaded results are sorted. */
 void results_sort(results *r);
 /* In sorted results, how many points from `first` on are rivals. */
 int results_rival_count(const results *r, int first);
 
+/* In sorted results, the index of the first rival of `p`, or -1. */
+int results_find_case(const results *r, const point *p);
+
 /* Over the rounds, in microseconds. */
 estimate point_time(const point *p);
 bool point_is_wrong(const point *p);
 /* The median over the rounds of one of a sample's figures: POINT_MEDIAN(p, tail_us). */
-double point_median_at(const point *p, size_t offset);
-#define POINT_MEDIAN(p, field) point_median_at(p, offsetof(sample, field))
+estimate point_estimate_at(const point *p, size_t offset);
+#define POINT_MEDIAN(p, field) point_estimate_at(p, offsetof(sample, field)).median
 
 /* The sample of `p` from the same round as `s`, or NULL. Samples are in the order of rounds. */
 const sample *point_sample_beside(const point *p, const sample *s);
@@ -106,11 +112,14 @@ const sample *point_sample_beside(const point *p, const sample *s);
 /* How many times faster `p` is than `reference`: within the rounds that they share, or else by
  * their medians. */
 estimate point_speedup(const point *p, const point *reference);
+/* By their medians alone: for points of different files. */
+estimate point_speedup_apart(const point *p, const point *reference);
 
 /* Failures name the file. Saving replaces it atomically. */
 bool results_load(const char *path, results *out, failure *why);
 bool results_save(const char *path, const results *r, failure *why);
 bool results_save_csv(const char *path, const results *r, failure *why);
+void results_write(const results *r, FILE *out);
 
 /* One entry of the file's "points". Reading adds it to `r`. */
 json_t *point_to_json(const point *p);

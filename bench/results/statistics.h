@@ -21,5 +21,15 @@ estimate paired_ratio(const double *a, const double *b, int count);
 /* Wilcoxon's signed-rank test: the one-sided p-value for "the differences lie above 0". */
 double signed_rank_p(const double *differences, int count);
 
+/* A rank statistic less its mean, and its variance, had nothing changed. Scores of independent
+ * samples add up. Starts as {0}. */
+typedef struct {
+    double excess, variance;
+} rank_score;
+
+rank_score rank_sum_score(const double *a, int a_count, const double *b, int b_count, double shift);
+void rank_score_add(rank_score *total, rank_score part);
+double rank_score_p(rank_score score);
+
 /* Mann and Whitney's test: the one-sided p-value for "a + shift lies below b". */
 double rank_sum_p(const double *a, int a_count, const double *b, int b_count, double shift);

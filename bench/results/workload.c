@@ -1,0 +1,97 @@
+#include "results/workload.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "kernels/reduce.h"
+
+#include <stdio.h>
+
+const char *const buffer_handling_names[] = {"rewritten", "cold", "unchanged", NULL};
+
+workload workload_default(collective_id collective, int64_t bytes)
+{
+    workload w = {.collective = collective,
+                  .bytes = bytes,
+                  .type = collective_reduces(collective) ? TYPE_FLOAT : TYPE_UINT8};
+    workload_normalise(&w);
+    return w;
+}
+
+void workload_normalise(workload *w)
+{
+    if (w->collective == BARRIER)
+        *w = (workload){BARRIER, w->form, w->hint, .type = TYPE_UINT8, .overlap = w->overlap};
+    if (!collective_reduces(w->collective))
+        w->op = OP_SUM;
+    if (!collective_has_root(w->collective))
+        w->root = 0;
+    w->in_place &= w->collective != BCAST;
+    w->ragged &= collective_is_ragged(w->collective);
+    w->overlap &= w->form != FORM_BLOCKING;
+    int64_t element = (int64_t)type_bytes(w->type);
+    if (w->bytes > 0 && element > 0)
+        w->bytes = max64(w->bytes / element, 1) * element;
+}
+
+int workload_order(const workload *a, const workload *b)
+{
+    const int64_t fields[][2] = {
+        {a->collective, b->collective},
+        {a->form, b->form},
+        {a->hint, b->hint},
+        {a->type, b->type},
+        {a->op, b->op},
+        {a->root, b->root},
+        {a->buffers, b->buffers},
+        {a->in_place, b->in_place},
+        {a->ragged, b->ragged},
+        {a->varying, b->varying},
+        {a->overlap, b->overlap},
+        {a->bytes, b->bytes},
+    };
+    for (int i = 0; i < COUNT_OF(fields); i++)
+        if (fields[i][0] != fields[i][1])
+            return fields[i][0] < fields[i][1] ? -1 : 1;
+    return 0;
+}
+
+call_signature workload_signature(const workload *w, const layout *l)
+{
+    call_signature call = {.collective = w->collective,
+                           .form = w->form,
+                           .hint = w->hint,
+                           .layout = l,
+                           .bytes = collective_has_bytes(w->collective) ? w->bytes : 0,
+                           .element_bytes = 1};
+    if (collective_reduces(w->collective)) {
+        call.element_bytes = (int64_t)type_bytes(w->type);
+        call.op = w->op;
+        call.type = w->type;
+    }
+    return call;
+}
+
+char *workload_name(const workload *w)
+{
+    char root[32];
+    snprintf(root, sizeof root, "root=%d", w->root);
+    const char *words[] = {
+        w->form != FORM_BLOCKING ? form_names[w->form] : NULL,
+        w->hint != HINT_NONE ? hint_names[w->hint] : NULL,
+        w->type != workload_default(w->collective, 0).type ? type_names[w->type] : NULL,
+        w->op != OP_SUM ? op_names[w->op] : NULL,
+        w->root ? root : NULL,
+        w->buffers != BUFFERS_REWRITTEN ? buffer_handling_names[w->buffers] : NULL,
+        w->in_place ? "in-place" : NULL,
+        w->ragged ? "ragged" : NULL,
+        w->varying ? "varying" : NULL,
+    };
+    char *name = copy_text(collective_names[w->collective]);
+    for (int i = 0; i < COUNT_OF(words); i++)
+        if (words[i]) {
+            char *longer = format_text("%s %s", name, words[i]);
+            free(name);
+            name = longer;
+        }
+    return name;
+}
