@@ -1,0 +1,125 @@
+#include "harness/state.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "harness/engine.h"
+
+#include <math.h>
+#include <string.h>
+
+void compute(int64_t steps)
+{
+    uint64_t state = 0;
+    for (int64_t i = 0; i < steps; i++) {
+        state = hash_mix(state, 1);
+        __asm__ volatile("" : "+r"(state));
+    }
+}
+
+/* What two readings with nothing between them differ by. */
+static double measure_clock_cost_ns(void)
+{
+    enum { BATCHES = 15, READINGS = 64 };
+    double costs[BATCHES];
+    for (int batch = 0; batch < BATCHES; batch++) {
+        int64_t first = clock_ns(), last = first;
+        for (int i = 0; i < READINGS; i++)
+            last = clock_ns();
+        costs[batch] = (double)(last - first) / READINGS;
+    }
+    return quantile(costs, BATCHES, 0);
+}
+
+static double measure_computing_steps_per_ns(void)
+{
+    enum { TRIES = 5, STEPS = 5000 };
+    double best = 0;
+    for (int i = 0; i < TRIES; i++) {
+        int64_t began = clock_ns();
+        compute(STEPS);
+        best = fmax(best, STEPS / (double)max64(clock_ns() - began, 1));
+    }
+    return best;
+}
+
+harness *harness_create(MPI_Comm comm, uint64_t seed)
+{
+    harness *h = NEW(harness);
+    h->comm = comm;
+    h->layout = engine_adopt(comm);
+    meeting_open(&h->meeting, comm);
+    h->random = seed;
+    harness_broadcast(h, &h->random, sizeof h->random);
+    h->clock_cost_ns = measure_clock_cost_ns();
+    h->computing_steps_per_ns = measure_computing_steps_per_ns();
+    return h;
+}
+
+void harness_destroy(harness *h)
+{
+    meeting_close(&h->meeting);
+    free(h->send);
+    free(h->recv);
+    free(h);
+}
+
+void harness_reserve(harness *h, size_t bytes)
+{
+    if (bytes <= h->buffer_bytes)
+        return;
+    char **buffers[] = {&h->send, &h->recv};
+    for (int i = 0; i < COUNT_OF(buffers); i++) {
+        free(*buffers[i]);
+        *buffers[i] = memset(reallocate(NULL, bytes, 1), 1, bytes);
+    }
+    h->buffer_bytes = bytes;
+}
+
+job_shape harness_shape(const harness *h)
+{
+    return h->meeting.shape;
+}
+
+int harness_rank(const harness *h)
+{
+    return h->meeting.rank;
+}
+
+bool harness_crowded(const harness *h)
+{
+    return h->meeting.crowded;
+}
+
+bool harness_unbound(const harness *h)
+{
+    return h->meeting.unbound;
+}
+
+void harness_barrier(harness *h)
+{
+    meeting_barrier(&h->meeting);
+}
+
+void harness_max(harness *h, double *values, int count)
+{
+    meeting_max(&h->meeting, values, count);
+}
+
+bool harness_any(harness *h, bool mine)
+{
+    double any = mine;
+    harness_max(h, &any, 1);
+    return any > 0;
+}
+
+void harness_broadcast(harness *h, void *data, size_t bytes)
+{
+    enum { PIECE_BYTES = 1 << 30 };
+    for (size_t done = 0; done < bytes; done += PIECE_BYTES) {
+        MPI_Request request;
+        PMPI_Ibcast((char *)data + done, (int)min64((int64_t)(bytes - done), PIECE_BYTES), MPI_BYTE,
+                    0, h->meeting.comm, &request);
+        meeting_complete(&h->meeting, &request);
+    }
+}

@@ -1,0 +1,218 @@
+#include "harness/meeting.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "harness/binding.h"
+
+#include <sched.h>
+#include <string.h>
+
+enum {
+    SPIN_NS = 50 * NS_PER_US,
+    SPINS_PER_READING = 64,
+    /* Long enough for the news of a start to cross the slowest path between two sockets. */
+    NOTICE_NS = 1000,
+    NOTICE_NS_PER_RANK = 10,
+    ECHO_BATCHES = 5,
+    ECHOES_PER_BATCH = 8,
+    UNUSED_TAG = 1,
+};
+
+typedef struct {
+    unsigned spins;
+    int64_t since_ns;
+    bool over;
+} patience;
+
+/* Spins for a while where each rank has a core, and from then on returns true. */
+static bool patience_is_over(const meeting *m, patience *p)
+{
+    if (m->crowded || p->over)
+        return true;
+    if (++p->spins % SPINS_PER_READING == 0) {
+        int64_t now = clock_ns();
+        if (p->since_ns == 0)
+            p->since_ns = now;
+        p->over = now - p->since_ns > SPIN_NS;
+    }
+    return false;
+}
+
+void meeting_complete(const meeting *m, MPI_Request *request)
+{
+    patience p = {0};
+    for (int done; PMPI_Test(request, &done, MPI_STATUS_IGNORE), !done;)
+        if (patience_is_over(m, &p))
+            sched_yield();
+}
+
+/* A peer may still need this rank's host library to push out a message, hence the probe. */
+static void await(const meeting *m, const flag *f, uint64_t sequence)
+{
+    enum { YIELDS_PER_PROBE = 16 };
+    patience p = {0};
+    unsigned yields = 0;
+    while (atomic_load_explicit(&f->sequence, memory_order_acquire) < sequence) {
+        if (!patience_is_over(m, &p))
+            continue;
+        int found;
+        if (++yields % YIELDS_PER_PROBE == 0)
+            PMPI_Iprobe(MPI_ANY_SOURCE, UNUSED_TAG, m->comm, &found, MPI_STATUS_IGNORE);
+        sched_yield();
+    }
+}
+
+static void raise_flag(flag *f, uint64_t sequence)
+{
+    atomic_store_explicit(&f->sequence, sequence, memory_order_release);
+}
+
+void meeting_max(const meeting *m, double *values, int count)
+{
+    MPI_Request request;
+    PMPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, m->comm, &request);
+    meeting_complete(m, &request);
+}
+
+void meeting_gather(const meeting *m, const void *own, void *all, int bytes_each)
+{
+    MPI_Request request;
+    PMPI_Iallgather(own, bytes_each, MPI_BYTE, all, bytes_each, MPI_BYTE, m->comm, &request);
+    meeting_complete(m, &request);
+}
+
+/* The node's first rank collects the others' arrivals, and answers with its own and a time shortly
+ * after it, which is returned. */
+static int64_t meet(meeting *m, bool across_nodes)
+{
+    uint64_t sequence = ++m->arrivals;
+    flag *answer = &m->flags[0].arrival;
+    if (m->node_rank != 0) {
+        raise_flag(&m->flags[m->node_rank].arrival, sequence);
+        await(m, answer, sequence);
+        return answer->payload;
+    }
+    for (int i = 1; i < m->node_size; i++)
+        await(m, &m->flags[i].arrival, sequence);
+    if (across_nodes && m->leaders != MPI_COMM_NULL) {
+        MPI_Request request;
+        PMPI_Ibarrier(m->leaders, &request);
+        meeting_complete(m, &request);
+    }
+    int64_t soon = clock_ns() + NOTICE_NS + (int64_t)NOTICE_NS_PER_RANK * m->shape.ppn;
+    answer->payload = soon;
+    raise_flag(answer, sequence);
+    return soon;
+}
+
+void meeting_barrier(meeting *m)
+{
+    meet(m, true);
+}
+
+/* Ranks leave a barrier up to a cache line's latency apart, which is as long as the quickest calls
+ * take. So they meet again, now that all are spinning, and start by the clock that they share. */
+int64_t meeting_start(meeting *m)
+{
+    meet(m, true);
+    int64_t start = m->crowded ? 0 : meet(m, false), now;
+    do
+        now = clock_ns();
+    while (now < start);
+    return now;
+}
+
+void meeting_finish(meeting *m)
+{
+    meet(m, m->crowded);
+}
+
+double meeting_core_ns(meeting *m)
+{
+    int last = m->node_size - 1;
+    if (m->crowded || last == 0 || (m->node_rank != 0 && m->node_rank != last))
+        return 0;
+    bool first = m->node_rank == 0;
+    flag *mine = &m->flags[m->node_rank].echo, *theirs = &m->flags[last - m->node_rank].echo;
+    double one_way[ECHO_BATCHES];
+    for (int batch = 0; batch < ECHO_BATCHES; batch++) {
+        int64_t began = clock_ns();
+        for (int i = 0; i < ECHOES_PER_BATCH; i++) {
+            uint64_t sequence = ++m->echoes;
+            if (first)
+                raise_flag(mine, sequence);
+            await(m, theirs, sequence);
+            if (!first)
+                raise_flag(mine, sequence);
+        }
+        one_way[batch] = (double)(clock_ns() - began) / (2 * ECHOES_PER_BATCH);
+    }
+    return m->rank == 0 ? median(one_way, ECHO_BATCHES) : 0;
+}
+
+static void survey(meeting *m)
+{
+    typedef struct {
+        binding binding;
+        int node_rank;
+    } seat;
+    seat mine = {binding_here(), m->node_rank}, *all = NEW_ARRAY(seat, m->shape.ranks);
+    meeting_gather(m, &mine, all, sizeof mine);
+    int neighbours = 0;
+    cpu_set_t cpus = mine.binding.cpus;
+    for (seat *s = all; s < all + m->shape.ranks; s++) {
+        m->shape.nodes += s->node_rank == 0;
+        m->shape.ppn = (int)max64(m->shape.ppn, s->node_rank + 1);
+        m->unbound |= !s->binding.on_one_core;
+        if (s->binding.machine == mine.binding.machine) {
+            neighbours++;
+            CPU_OR(&cpus, &cpus, &s->binding.cpus);
+        }
+    }
+    free(all);
+    double crowded = neighbours > CPU_COUNT(&cpus);
+    meeting_max(m, &crowded, 1);
+    m->crowded = crowded > 0;
+}
+
+static void share_flags(meeting *m, MPI_Comm node)
+{
+    size_t bytes = (size_t)m->node_size * sizeof(rank_flags);
+    MPI_Aint size = m->node_rank == 0 ? (MPI_Aint)(bytes + FLAG_BYTES) : 0;
+    char *memory;
+    int unit;
+    PMPI_Win_allocate_shared(size, 1, MPI_INFO_NULL, node, &memory, &m->window);
+    PMPI_Win_shared_query(m->window, 0, &size, &unit, &memory);
+    m->flags = (rank_flags *)(memory + (-(uintptr_t)memory % FLAG_BYTES));
+    if (m->node_rank == 0)
+        memset(m->flags, 0, bytes);
+}
+
+void meeting_open(meeting *m, MPI_Comm comm)
+{
+    /* Crowded until the survey shows otherwise, so that its own waits yield. */
+    *m = (meeting){.leaders = MPI_COMM_NULL, .crowded = true};
+    PMPI_Comm_rank(comm, &m->rank);
+    PMPI_Comm_size(comm, &m->shape.ranks);
+    /* A split, since a duplicate would copy the engine's attributes. */
+    PMPI_Comm_split(comm, 0, m->rank, &m->comm);
+    MPI_Comm node;
+    PMPI_Comm_split_type(m->comm, MPI_COMM_TYPE_SHARED, m->rank, MPI_INFO_NULL, &node);
+    PMPI_Comm_rank(node, &m->node_rank);
+    PMPI_Comm_size(node, &m->node_size);
+    share_flags(m, node);
+    PMPI_Comm_free(&node);
+    survey(m); /* also orders the clearing of the flags before their use */
+    if (m->shape.nodes > 1)
+        PMPI_Comm_split(m->comm, m->node_rank == 0 ? 0 : MPI_UNDEFINED, m->rank, &m->leaders);
+}
+
+void meeting_close(meeting *m)
+{
+    meeting_barrier(m);
+    PMPI_Win_free(&m->window);
+    if (m->leaders != MPI_COMM_NULL)
+        PMPI_Comm_free(&m->leaders);
+    PMPI_Comm_free(&m->comm);
+}

@@ -1,0 +1,27 @@
+/* What the harness's own files share. */
+#pragma once
+
+#include "harness/harness.h"
+#include "harness/meeting.h"
+
+struct harness {
+    MPI_Comm comm; /* the one that contenders are timed on */
+    const layout *layout;
+    meeting meeting;
+    uint64_t random; /* runs alike on all ranks */
+    uint64_t serial; /* counts the calls, so that each has data of its own */
+    int launch, round;
+    double clock_cost_ns, computing_steps_per_ns;
+    char *send, *recv;
+    size_t buffer_bytes;
+};
+
+/* Local. Makes both buffers at least so long, and maps their pages. */
+void harness_reserve(harness *h, size_t bytes);
+
+/* Local. What a program does between starting a call and waiting for it: a fixed amount of
+ * arithmetic, which takes longer if the core is taken from it. */
+void compute(int64_t steps);
+
+/* The same on all ranks. */
+floors measure_floors(harness *h);

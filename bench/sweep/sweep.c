@@ -1,0 +1,100 @@
+#include "sweep/sweep.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    PLANNED_PASSES = 100,
+    SHORTEST_TURN_NS = 200 * NS_PER_US,
+    /* A workload that has had this many rounds and several times its share of the budget rests, so
+     * that one on a slow lane does not starve the others. */
+    AMPLE_ROUNDS = 7,
+    AMPLE_SHARES = 6,
+};
+
+bool sweep_add(sweep *s, const workload *w, const contender *contenders, int count, bool *admitted,
+               failure *why)
+{
+    trial *t = trial_create(s->harness, w, why);
+    if (!t)
+        return false;
+    heat h = {t, NEW_ARRAY(contender, count), .first_point = s->results->point_count};
+    for (int i = 0; i < count; i++) {
+        if (!trial_admits(t, &contenders[i]))
+            continue;
+        admitted[i] = true;
+        h.contenders[h.count++] = contenders[i];
+        char *use = trial_spec(t, &contenders[i]);
+        results_add_point(s->results, w, harness_shape(s->harness), contenders[i].kind, use);
+        free(use);
+    }
+    RESERVE(heat, s->heats, s->capacity, s->count + 1);
+    s->heats[s->count++] = h;
+    s->turns += h.count;
+    return true;
+}
+
+static void run_round(sweep *s, heat *h, const round_options *options)
+{
+    contender **list = NEW_ARRAY(contender *, h->count); // NOLINT(bugprone-sizeof-expression)
+    sample *samples = NEW_ARRAY(sample, h->count);
+    for (int i = 0; i < h->count; i++)
+        list[i] = &h->contenders[i];
+    trial_round(h->trial, list, h->count, options, samples);
+    for (int i = 0; i < h->count; i++) {
+        point_add_sample(&s->results->points[h->first_point + i], &samples[i]);
+        h->spent_ns += samples[i].calls * h->contenders[i].pace_ns;
+    }
+    free(list);
+    free(samples);
+}
+
+static void show_progress(const sweep *s, int pass, int64_t left_ns)
+{
+    if (harness_rank(s->harness) != 0 || !isatty(STDERR_FILENO))
+        return;
+    fputs("\r\033[K", stderr);
+    if (left_ns > 0)
+        fprintf(stderr, "round %d, at most %lld s left", pass + 1,
+                (long long)divide_up(left_ns, NS_PER_SECOND));
+}
+
+/* Returns whether there is time for more. */
+static bool run_pass(sweep *s, int pass, int64_t budget_ns, int64_t deadline)
+{
+    round_options options = {.turn_ns =
+                                 max64(budget_ns / s->turns / PLANNED_PASSES, SHORTEST_TURN_NS)};
+    double ample_ns = (double)budget_ns / s->count * AMPLE_SHARES;
+    for (heat *h = s->heats; h < s->heats + s->count; h++) {
+        if (pass >= AMPLE_ROUNDS && h->spent_ns > ample_ns)
+            continue;
+        if (pass > 0 && harness_any(s->harness, clock_ns() >= deadline))
+            return false;
+        run_round(s, h, &options);
+    }
+    return true;
+}
+
+void sweep_run(sweep *s, int64_t budget_ns, int most_rounds)
+{
+    int64_t deadline = clock_ns() + budget_ns;
+    for (int pass = 0; pass < most_rounds; pass++) {
+        show_progress(s, pass, deadline - clock_ns());
+        if (!run_pass(s, pass, budget_ns, deadline))
+            break;
+    }
+    show_progress(s, 0, 0);
+}
+
+void sweep_release(sweep *s)
+{
+    for (int i = 0; i < s->count; i++) {
+        trial_destroy(s->heats[i].trial);
+        free(s->heats[i].contenders);
+    }
+    free(s->heats);
+}
