@@ -1,0 +1,201 @@
+/* A run of neighbouring sizes is slower when all of this holds:
+ *   1. each of its points is slower by more than the threshold, at like core distance;
+ *   2. each is so against its rival of the same rounds too, or else the machine is what slowed;
+ *   3. a rank test says so, at a level divided among all the runs that could be tested;
+ *   4. the slowdown is beyond what one launch differs from another by.
+ * The last is needed because a launch has effects of its own, such as where its pages fell, which
+ * no number of rounds averages out. They show in how unevenly neighbouring sizes moved. */
+#include "compare/compare.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "compare/distance.h"
+#include "results/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double FALSE_ALARM_RATE = 0.05;
+/* Launch effects have heavy tails, so a finding must lie further out than a normal law asks. */
+static const double LAUNCH_DEVIATIONS = 5;
+/* The part of a point's launch noise that its neighbours share, as a share of the deviation. */
+static const double SHARED_NOISE = 0.5;
+/* What is assumed of one launch against another, however calm the points look. */
+static const double LEAST_LAUNCH_NOISE = 0.02, UNKNOWN_LAUNCH_NOISE = 0.04;
+/* Four in five values of a normal law lie within this many deviations. */
+static const double BULK = 0.8, BULK_DEVIATIONS = 1.282;
+/* A point is undecided if it could hide this many times the threshold. */
+static const double HIDDEN_THRESHOLDS = 3;
+static const double MOST_UNDECIDED = 0.25;
+
+enum { LEAST_NEIGHBOURS = 8, LEAST_DOUBTFUL_SERIES = 4 };
+
+typedef struct {
+    shift plain;    /* of its own times */
+    shift relative; /* to the same-round rival, or the plain one where none can serve */
+} movement;
+
+typedef struct {
+    comparison *c;
+    movement *moves; /* one for each change */
+    double margin;   /* the threshold, as a logarithm */
+    double level;    /* that each rank test must reach */
+} inquiry;
+
+static const point *rival_of(const results *r, const point *p)
+{
+    contender_kind kind = p->contender == CONTENDER_HOST ? CONTENDER_ENGINE : CONTENDER_HOST;
+    return results_rival(r, results_find_case(r, p), kind);
+}
+
+/* A rival shows the machine's state only if it is itself unchanged, and is not the same code. */
+static bool rival_serves(const comparison *c, const change *x, const point *before,
+                         const point *after)
+{
+    if (!before || !after || strcmp(before->use, after->use) != 0)
+        return false;
+    if (x->subject == SUBJECT_HOST)
+        return strcmp(after->use, contender_names[CONTENDER_HOST]) != 0;
+    return strcmp(results_fact(c->base, "mpi"), results_fact(c->later, "mpi")) == 0 ||
+           strcmp(x->later->use, contender_names[CONTENDER_HOST]) == 0;
+}
+
+static movement measure(const inquiry *q, const change *x, const distance_classes *classes)
+{
+    movement m;
+    m.plain =
+        shift_between((measured){x->base, NULL}, (measured){x->later, NULL}, classes, q->margin);
+    m.relative = m.plain;
+    const point *before = rival_of(q->c->base, x->base), *after = rival_of(q->c->later, x->later);
+    if (rival_serves(q->c, x, before, after)) {
+        shift s = shift_between((measured){x->base, before}, (measured){x->later, after}, classes,
+                                q->margin);
+        m.relative = s.known ? s : m.plain;
+    }
+    return m;
+}
+
+static double slowdown(const movement *m)
+{
+    return m->plain.known ? fmin(m->plain.amount, m->relative.amount) : 0;
+}
+
+/* From steps between neighbouring sizes, which a regression of a whole range leaves almost alone.
+ */
+static double launch_noise(const inquiry *q, subject s)
+{
+    const comparison *c = q->c;
+    double *steps = NEW_ARRAY(double, c->count + 1);
+    int count = 0;
+    for (int first = 0, length; first < c->count; first += length) {
+        length = comparison_series_length(c, first);
+        for (int i = first + 1; i < first + length && c->changes[i].subject == s; i++)
+            if (q->moves[i].plain.known && q->moves[i - 1].plain.known)
+                steps[count++] = fabs(q->moves[i].plain.amount - q->moves[i - 1].plain.amount);
+    }
+    double seen = quantile(steps, count, BULK) / BULK_DEVIATIONS / M_SQRT2;
+    free(steps);
+    double averaging = sqrt((1.0 / c->base->launch_count + 1.0 / c->later->launch_count) / 2);
+    return count < LEAST_NEIGHBOURS ? UNKNOWN_LAUNCH_NOISE * averaging
+                                    : fmax(seen, LEAST_LAUNCH_NOISE * averaging);
+}
+
+static bool beyond_launch_noise(double mean, int points, double noise)
+{
+    double shared = SHARED_NOISE * SHARED_NOISE;
+    return mean > LAUNCH_DEVIATIONS * noise * sqrt(shared + (1 - shared) / points);
+}
+
+static void confirm_runs_from(const inquiry *q, int first, int end)
+{
+    change *changes = q->c->changes;
+    rank_score plain = {0}, relative = {0};
+    double sum = 0, noise = q->c->launch_noise[changes[first].subject];
+    for (int last = first; last < end && slowdown(&q->moves[last]) > q->margin; last++) {
+        int points = last - first + 1;
+        sum += slowdown(&q->moves[last]);
+        rank_score_add(&plain, q->moves[last].plain.evidence);
+        rank_score_add(&relative, q->moves[last].relative.evidence);
+        if (fmax(rank_score_p(plain), rank_score_p(relative)) > q->level ||
+            !beyond_launch_noise(sum / points, points, noise))
+            continue;
+        for (int i = first; i <= last; i++)
+            changes[i].verdict = VERDICT_SLOWER;
+    }
+}
+
+static void judge_unconfirmed(const inquiry *q, change *x, const movement *m)
+{
+    double noise = q->c->launch_noise[x->subject], amount = m->plain.amount;
+    if (m->plain.known)
+        x->ratio = shift_ratio(m->plain, noise);
+    if (x->verdict == VERDICT_SLOWER)
+        return;
+    bool follows_host = x->subject == SUBJECT_ENGINE && m->relative.amount <= q->margin &&
+                        strcmp(x->later->use, contender_names[CONTENDER_HOST]) == 0;
+    if (!m->plain.known)
+        x->doubt = "too few rounds of like core distance";
+    else if (follows_host)
+        return;
+    else if (slowdown(m) > q->margin)
+        x->doubt = "slower, but within the noise";
+    else if (amount > q->margin)
+        x->doubt = "its rival slowed too, so perhaps the machine did";
+    else if (x->ratio.high > 1 + HIDDEN_THRESHOLDS * fmax(q->c->threshold, DEFAULT_THRESHOLD))
+        x->doubt = "the spread could hide a slowdown";
+    else if (fmax(amount, m->relative.amount) < -q->margin &&
+             beyond_launch_noise(-amount, 1, hypot(noise, m->plain.error)))
+        x->verdict = VERDICT_FASTER;
+    if (x->doubt)
+        x->verdict = VERDICT_NOISY;
+}
+
+static void judge_series(const inquiry *q, int first, int end)
+{
+    comparison *c = q->c;
+    for (int i = first; i < end; i++)
+        confirm_runs_from(q, i, end);
+    int doubtful = 0;
+    for (int i = first; i < end; i++) {
+        change *x = &c->changes[i];
+        if (x->verdict == VERDICT_SAME || x->verdict == VERDICT_SLOWER)
+            judge_unconfirmed(q, x, &q->moves[i]);
+        c->tally[x->subject][x->verdict]++;
+        doubtful += x->verdict == VERDICT_NOISY;
+    }
+    c->too_noisy |= doubtful >= LEAST_DOUBTFUL_SERIES && 3 * doubtful > 2 * (end - first);
+}
+
+static double possible_runs(const comparison *c)
+{
+    double runs = 0;
+    for (int first = 0, length; first < c->count; first += length) {
+        length = comparison_series_length(c, first);
+        runs += length * (length + 1.0) / 2;
+    }
+    return fmax(runs, 1);
+}
+
+comparison compare_results(const results *base, const results *later, double threshold)
+{
+    comparison c = {.base = base, .later = later, .threshold = threshold};
+    comparison_match(&c);
+    inquiry q = {&c, NEW_ARRAY(movement, c.count + 1), log1p(threshold),
+                 FALSE_ALARM_RATE / possible_runs(&c)};
+    distance_classes classes = distance_classes_of(base, later);
+    int compared = 0;
+    for (int i = 0; i < c.count; i++)
+        if (c.changes[i].verdict == VERDICT_SAME) {
+            q.moves[i] = measure(&q, &c.changes[i], &classes);
+            compared++;
+        }
+    for (subject s = 0; s < SUBJECT_COUNT; s++)
+        c.launch_noise[s] = launch_noise(&q, s);
+    for (int first = 0, length; first < c.count; first += length) {
+        length = comparison_series_length(&c, first);
+        judge_series(&q, first, first + length);
+    }
+    c.too_noisy |= comparison_total(&c, VERDICT_NOISY) > MOST_UNDECIDED * compared;
+    free(q.moves);
+    return c;
+}

@@ -1,0 +1,112 @@
+#include "compare/distance.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+static const double CLASS_WIDTH = 1.35; /* from the shortest distance in a class to the longest */
+static const double DEVIATIONS_95 = 1.96;
+static const double BIN_WIDTH = 1.02;
+/* The quartiles of a normal law are this many deviations apart. */
+static const double QUARTILE_DEVIATIONS = 1.349;
+
+enum { BINS = 640, LEAST_ROUNDS = 3, UNKNOWN_DISTANCE = MAX_DISTANCE_CLASSES, RARE_DISTANCE = -1 };
+
+static void count_distances(const results *r, double *histogram)
+{
+    for (const point *p = r->points; p < r->points + r->point_count; p++)
+        for (const sample *s = p->samples; s < p->samples + p->sample_count; s++)
+            if (s->core_ns >= 1)
+                histogram[(int)fmin(log(s->core_ns) / log(BIN_WIDTH), BINS - 1)]++;
+}
+
+/* Takes the range that holds the most rounds, centred on them, then the same of what is left. */
+distance_classes distance_classes_of(const results *a, const results *b)
+{
+    double histogram[BINS] = {0};
+    count_distances(a, histogram);
+    count_distances(b, histogram);
+    int reach = (int)(log(CLASS_WIDTH) / log(BIN_WIDTH) / 2);
+    distance_classes classes = {0};
+    while (classes.count < MAX_DISTANCE_CLASSES) {
+        int centre = 0;
+        double most = 0;
+        for (int bin = 0; bin < BINS; bin++) {
+            double weight = 0;
+            for (int i = bin > reach ? bin - reach : 0; i <= bin + reach && i < BINS; i++)
+                weight += histogram[i] * (1 - abs(i - bin) / (2.0 * reach));
+            if (weight > most) {
+                most = weight;
+                centre = bin;
+            }
+        }
+        if (most == 0)
+            break;
+        for (int i = centre > reach ? centre - reach : 0; i <= centre + reach && i < BINS; i++)
+            histogram[i] = 0;
+        classes.low_ns[classes.count++] = pow(BIN_WIDTH, centre - reach);
+    }
+    return classes;
+}
+
+static int class_of(const distance_classes *classes, double core_ns)
+{
+    for (int i = 0; i < classes->count; i++)
+        if (core_ns >= classes->low_ns[i] && core_ns < classes->low_ns[i] * CLASS_WIDTH)
+            return i;
+    return core_ns < 1 ? UNKNOWN_DISTANCE : RARE_DISTANCE;
+}
+
+static int collect(measured m, const distance_classes *classes, int wanted, double *values)
+{
+    int count = 0;
+    for (const sample *s = m.own->samples; s < m.own->samples + m.own->sample_count; s++) {
+        if (class_of(classes, s->core_ns) != wanted)
+            continue;
+        const sample *beside = m.reference ? point_sample_beside(m.reference, s) : NULL;
+        if (beside || !m.reference)
+            values[count++] = log(s->us / (beside ? beside->us : 1));
+    }
+    return count;
+}
+
+static double variance_of_median(const double *values, int count)
+{
+    double deviation =
+        (quantile(values, count, 0.75) - quantile(values, count, 0.25)) / QUARTILE_DEVIATIONS;
+    return M_PI_2 * deviation * deviation / count;
+}
+
+estimate shift_ratio(shift s, double noise)
+{
+    double reach = DEVIATIONS_95 * hypot(s.error, noise);
+    return (estimate){exp(s.amount), exp(s.amount - reach), exp(s.amount + reach)};
+}
+
+/* Each class counts by the harmonic mean of its two numbers of rounds, as in van Elteren's test. */
+shift shift_between(measured base, measured later, const distance_classes *classes, double margin)
+{
+    double *a = NEW_ARRAY(double, base.own->sample_count + 1);
+    double *b = NEW_ARRAY(double, later.own->sample_count + 1);
+    shift total = {0};
+    double weights = 0, variance = 0;
+    for (int c = 0; c <= UNKNOWN_DISTANCE; c++) {
+        int a_count = collect(base, classes, c, a), b_count = collect(later, classes, c, b);
+        if (a_count < LEAST_ROUNDS || b_count < LEAST_ROUNDS)
+            continue;
+        double weight = (double)a_count * b_count / (a_count + b_count);
+        weights += weight;
+        total.amount += weight * (median(b, b_count) - median(a, a_count));
+        variance +=
+            weight * weight * (variance_of_median(a, a_count) + variance_of_median(b, b_count));
+        rank_score_add(&total.evidence, rank_sum_score(a, a_count, b, b_count, margin));
+    }
+    free(a);
+    free(b);
+    total.known = weights > 0;
+    if (total.known) {
+        total.amount /= weights;
+        total.error = sqrt(variance) / weights;
+    }
+    return total;
+}

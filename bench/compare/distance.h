@@ -1,0 +1,33 @@
+/* Comparing across launches. The time of a small call follows the distance between the two cores,
+ * which a hypervisor may change fourfold at any moment, so only rounds of like distance compare. */
+#pragma once
+
+#include "results/results.h"
+
+enum { MAX_DISTANCE_CLASSES = 8 };
+
+/* Ranges of core distance, the most common first. */
+typedef struct {
+    double low_ns[MAX_DISTANCE_CLASSES];
+    int count;
+} distance_classes;
+
+distance_classes distance_classes_of(const results *a, const results *b);
+
+/* A point, with the same-round rival that its times are divided by, or NULL. */
+typedef struct {
+    const point *own, *reference;
+} measured;
+
+/* On a scale of natural logarithms of time. */
+typedef struct {
+    bool known;          /* there were enough rounds of like distance on both sides */
+    double amount;       /* later minus base */
+    double error;        /* its standard error, from the spread of the rounds alone */
+    rank_score evidence; /* for "later is slower by more than the margin" */
+} shift;
+
+shift shift_between(measured base, measured later, const distance_classes *classes, double margin);
+
+/* The shift as a ratio of times, with a 95% interval that also allows for `noise`. */
+estimate shift_ratio(shift s, double noise);

@@ -1,0 +1,142 @@
+#include "compare/verdict.h"
+
+#include "base/memory.h"
+#include "results/setup.h"
+#include "results/summary.h"
+
+#include <string.h>
+
+static void put_grid(grid g, void (*write)(const grid *, FILE *), FILE *out)
+{
+    write(&g, out);
+    if (g.cell_count)
+        fputc('\n', out);
+    grid_release(&g);
+}
+
+void verdict_write_text(const comparison *c, const gate *g, FILE *out)
+{
+    (void)g;
+    put_grid(setup_changes(c->base, c->later), grid_write_text, out);
+    put_grid(verdict_grid(c), grid_write_text, out);
+    char *text = verdict_text(c);
+    fputs(text, out);
+    free(text);
+}
+
+static const char *status_word(const comparison *c, const gate *g)
+{
+    exit_status status = gate_status(c, g);
+    return status == EXIT_FINE ? "pass" : status == EXIT_FINDING ? "fail" : "too noisy";
+}
+
+void verdict_write_markdown(const comparison *c, const gate *g, FILE *out)
+{
+    fputs("## ", out);
+    put_markdown(out, c->later->label);
+    fputs(" against ", out);
+    put_markdown(out, c->base->label);
+    fprintf(out, ": %s\n\n", status_word(c, g));
+    char *text = verdict_text(c), *rest = text; /* it holds no text from the files */
+    for (char *line; (line = strsep(&rest, "\n")) && *line;)
+        fprintf(out, "- %s\n", line);
+    free(text);
+    fputc('\n', out);
+    put_grid(setup_changes(c->base, c->later), grid_write_markdown, out);
+    put_grid(verdict_grid(c), grid_write_markdown, out);
+}
+
+static bool change_is_skipped(const change *x, const gate *g)
+{
+    return !change_fails(x, g) && x->verdict != VERDICT_SAME && x->verdict != VERDICT_FASTER;
+}
+
+static void put_test_case(FILE *out, const change *x, const gate *g)
+{
+    const point *p = change_point(x);
+    char *name = workload_name(&p->work), *note = change_note(x);
+    fprintf(out, "<testcase classname=\"%s.%s\" name=\"%s, %s, %s", subject_names[x->subject],
+            collective_names[p->work.collective], name, size_text(p->work.bytes).text,
+            shape_text(p->shape).text);
+    if (p->contender == CONTENDER_FORCED) {
+        fputs(", ", out);
+        put_xml(out, p->use);
+    }
+    fputs("\">", out);
+    if (change_fails(x, g) || change_is_skipped(x, g)) {
+        fprintf(out, "<%s message=\"%s", change_fails(x, g) ? "failure" : "skipped",
+                verdict_names[x->verdict]);
+        if (x->ratio.median > 0)
+            fprintf(out, ", %.2f times the base's time", x->ratio.median);
+        fputs(*note ? ": " : "", out);
+        put_xml(out, note);
+        fputs("\"/>", out);
+    }
+    fputs("</testcase>\n", out);
+    free(name);
+    free(note);
+}
+
+void verdict_write_junit(const comparison *c, const gate *g, FILE *out)
+{
+    int failures = 0, skipped = 0;
+    for (int i = 0; i < c->count; i++) {
+        failures += change_fails(&c->changes[i], g);
+        skipped += change_is_skipped(&c->changes[i], g);
+    }
+    fprintf(out,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"tutti "
+            "compare\" "
+            "tests=\"%d\" failures=\"%d\" errors=\"0\" skipped=\"%d\">\n",
+            c->count, failures, skipped);
+    for (int i = 0; i < c->count; i++)
+        put_test_case(out, &c->changes[i], g);
+    fputs("<system-out>", out);
+    char *text = verdict_text(c), *rest = text;
+    for (char *line; (line = strsep(&rest, "\n")) && *line; fputc('\n', out))
+        put_xml(out, line);
+    free(text);
+    fputs("</system-out>\n</testsuite>\n</testsuites>\n", out);
+}
+
+static json_t *side_to_json(const point *p)
+{
+    return p ? json_pack("{ss sf}", "use", p->use, "median_us", point_time(p).median) : json_null();
+}
+
+static json_t *change_to_json(const change *x)
+{
+    const point *p = change_point(x);
+    char *name = workload_name(&p->work);
+    json_t *json = json_pack(
+        "{ss ss ss ss si si sI so so ss*}", "verdict", verdict_names[x->verdict], "subject",
+        subject_names[x->subject], "collective", collective_names[p->work.collective], "workload",
+        name, "nodes", p->shape.nodes, "ppn", p->shape.ppn, "bytes", (json_int_t)p->work.bytes,
+        "base", side_to_json(x->base), "new", side_to_json(x->later), "doubt", x->doubt);
+    free(name);
+    if (x->ratio.median > 0) {
+        json_object_set_new(json, "ratio", json_real(x->ratio.median));
+        json_object_set_new(json, "ci95", json_pack("[ff]", x->ratio.low, x->ratio.high));
+    }
+    return json;
+}
+
+void verdict_write_json(const comparison *c, const gate *g, FILE *out)
+{
+    json_t *points = json_array(), *setup = json_object();
+    for (int i = 0; i < c->count; i++)
+        json_array_append_new(points, change_to_json(&c->changes[i]));
+    grid changed = setup_changes(c->base, c->later);
+    for (char **row = changed.cells; row != changed.cells + changed.cell_count;
+         row += changed.column_count)
+        json_object_set_new(setup, row[0], json_pack("{ss ss}", "base", row[1], "new", row[2]));
+    grid_release(&changed);
+    json_t *json =
+        json_pack("{ss ss sf sb s{sf sf} so so}", "format", "tutti-comparison/1", "status",
+                  status_word(c, g), "threshold", c->threshold, "too_noisy", c->too_noisy,
+                  "launch_noise", "engine", c->launch_noise[SUBJECT_ENGINE], "host",
+                  c->launch_noise[SUBJECT_HOST], "setup", setup, "points", points);
+    json_dumpf(json, out, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+    fputc('\n', out);
+    json_decref(json);
+}

@@ -1,0 +1,147 @@
+#include "compare/verdict.h"
+
+#include "base/memory.h"
+#include "results/setup.h"
+#include "results/summary.h"
+
+#include <string.h>
+
+static const double PERCENT = 100;
+
+bool change_fails(const change *x, const gate *g)
+{
+    return x->verdict == VERDICT_WRONG || (x->verdict == VERDICT_MISSING && !g->allow_missing) ||
+           (x->verdict == VERDICT_SLOWER && g->fail_on[x->subject]);
+}
+
+exit_status gate_status(const comparison *c, const gate *g)
+{
+    for (int i = 0; i < c->count; i++)
+        if (change_fails(&c->changes[i], g))
+            return EXIT_FINDING;
+    return c->too_noisy ? EXIT_TOO_NOISY : EXIT_FINE;
+}
+
+/* "bcast (8 B to 2 KiB, +31%)", for the changes of one series that have the verdict. */
+static void put_series(FILE *out, const char *before, const change *series, int length, verdict v)
+{
+    double *ratios = NEW_ARRAY(double, length);
+    const point *first = NULL, *last = NULL;
+    int count = 0;
+    for (const change *x = series; x < series + length; x++)
+        if (x->verdict == v) {
+            last = change_point(x);
+            first = first ? first : last;
+            ratios[count++] = x->ratio.median;
+        }
+    if (first) {
+        char *name = workload_name(&first->work);
+        fprintf(out, "%s%s (%s", before, name, size_text(first->work.bytes).text);
+        if (last != first)
+            fprintf(out, " to %s", size_text(last->work.bytes).text);
+        if (ratios[0] > 0)
+            fprintf(out, ", %+.0f%%", (geometric_mean(ratios, count) - 1) * PERCENT);
+        fputc(')', out);
+        free(name);
+    }
+    free(ratios);
+}
+
+static void put_finding(FILE *out, const comparison *c, subject s, verdict v, const char *sentence)
+{
+    if (c->tally[s][v] == 0)
+        return;
+    fputs(sentence, out);
+    long start = ftell(out);
+    for (int first = 0, length; first < c->count; first += length) {
+        length = comparison_series_length(c, first);
+        if (c->changes[first].subject == s)
+            put_series(out, ftell(out) == start ? ": " : ", ", &c->changes[first], length, v);
+    }
+    fputs(".\n", out);
+}
+
+static void put_tally(FILE *out, const comparison *c)
+{
+    fprintf(out, "%d points", c->count);
+    const char *separator = ": ";
+    for (verdict v = 0; v < VERDICT_COUNT; v++)
+        if (comparison_total(c, v)) {
+            fprintf(out, "%s%d %s", separator, comparison_total(c, v), verdict_names[v]);
+            separator = ", ";
+        }
+    fprintf(out, ". Threshold %g%%; noise between launches %.1f%% (engine) and %.1f%% (host).\n",
+            c->threshold * PERCENT, c->launch_noise[SUBJECT_ENGINE] * PERCENT,
+            c->launch_noise[SUBJECT_HOST] * PERCENT);
+}
+
+char *verdict_text(const comparison *c)
+{
+    draft d;
+    FILE *out = draft_open(&d);
+    put_finding(out, c, SUBJECT_ENGINE, VERDICT_WRONG, "The engine gave wrong results");
+    put_finding(out, c, SUBJECT_HOST, VERDICT_WRONG, "The host MPI gave wrong results");
+    put_finding(out, c, SUBJECT_ENGINE, VERDICT_SLOWER, "The engine got slower");
+    put_finding(out, c, SUBJECT_HOST, VERDICT_SLOWER, "The host MPI got slower");
+    put_finding(out, c, SUBJECT_ENGINE, VERDICT_MISSING, "Engine points are missing");
+    put_finding(out, c, SUBJECT_HOST, VERDICT_MISSING, "Host points are missing");
+    if (c->too_noisy)
+        fprintf(out,
+                "Too noisy to tell%s: add launches with `tutti bench --append`, or use a quieter "
+                "machine.\n",
+                ftell(out) ? " about the rest" : "");
+    if (ftell(out) == 0)
+        fputs("No regression.\n", out);
+    put_finding(out, c, SUBJECT_ENGINE, VERDICT_FASTER, "The engine got faster");
+    put_finding(out, c, SUBJECT_HOST, VERDICT_FASTER, "The host MPI got faster");
+    put_tally(out, c);
+    return draft_text(&d);
+}
+
+char *change_note(const change *x)
+{
+    if (x->base && x->later && strcmp(x->base->use, x->later->use) != 0)
+        return format_text("%s%s%s -> %s", x->doubt ? x->doubt : "", x->doubt ? "; " : "",
+                           x->base->use, x->later->use);
+    return copy_text(x->doubt ? x->doubt : x->subject == SUBJECT_HOST ? "" : change_point(x)->use);
+}
+
+static void add_row(grid *g, const change *x)
+{
+    const point *p = change_point(x);
+    char *name = workload_name(&p->work), *note = change_note(x);
+    grid_add(g, "%s", verdict_names[x->verdict]);
+    grid_add(g, "%s", subject_names[x->subject]);
+    grid_add(g, "%s", name);
+    grid_add(g, "%s", shape_text(p->shape).text);
+    grid_add(g, "%s", workload_size_text(&p->work).text);
+    grid_add(g, "%s", x->base ? number_text(point_time(x->base).median).text : "");
+    grid_add(g, "%s", x->later ? number_text(point_time(x->later).median).text : "");
+    if (x->ratio.median > 0) {
+        grid_add(g, "%+.0f%%", (x->ratio.median - 1) * PERCENT);
+        grid_add(g, "%+.0f%% to %+.0f%%", (x->ratio.low - 1) * PERCENT,
+                 (x->ratio.high - 1) * PERCENT);
+    } else {
+        grid_skip(g);
+        grid_skip(g);
+    }
+    grid_add(g, "%s", note);
+    free(name);
+    free(note);
+}
+
+grid verdict_grid(const comparison *c)
+{
+    static const grid_column columns[] = {
+        {"verdict", false},     {"of", false},     {"collective", false}, {"shape", false},
+        {"size", true},         {"base us", true}, {"new us", true},      {"like for like", true},
+        {"95% interval", true}, {"note", false}};
+    static const verdict gravest_first[] = {VERDICT_WRONG, VERDICT_SLOWER, VERDICT_MISSING,
+                                            VERDICT_NOISY, VERDICT_FASTER, VERDICT_ADDED};
+    grid g = {.columns = columns, .column_count = COUNT_OF(columns)};
+    for (int v = 0; v < COUNT_OF(gravest_first); v++)
+        for (int i = 0; i < c->count; i++)
+            if (c->changes[i].verdict == gravest_first[v])
+                add_row(&g, &c->changes[i]);
+    return g;
+}

@@ -1,0 +1,242 @@
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/names.h"
+#include "base/numbers.h"
+#include "base/units.h"
+#include "command.h"
+#include "harness/engine.h"
+#include "sweep/request.h"
+
+#include <limits.h>
+
+enum {
+    OUTPUT,
+    CSV,
+    JSON,
+    APPEND,
+    LABEL,
+    COLLECTIVES,
+    BYTES,
+    STEP,
+    FORM,
+    HINT,
+    TABLE,
+    USE,
+    HOST_ONLY,
+    DATATYPE,
+    OP,
+    ROOT,
+    IN_PLACE,
+    COLD,
+    UNCHANGED,
+    RAGGED,
+    VARYING,
+    NO_OVERLAP,
+    BUDGET,
+    ROUNDS,
+    SEED,
+};
+
+static const option options[] = {
+    [OUTPUT] = {"output", 'o', "FILE", "Write the results as JSON"},
+    [CSV] = {"csv", 0, "FILE", "Write them as CSV"},
+    [JSON] = {"json", 0, NULL, "Print them as JSON instead of a table"},
+    [APPEND] = {"append", 0, NULL, "Add this launch to the output file"},
+    [LABEL] = {"label", 0, "TEXT", "What figures call these results (default: the file's name)"},
+    [COLLECTIVES] = {"collectives", 0, "LIST",
+                     "Collectives, or all (default: barrier, bcast, reduce, allreduce, gather, "
+                     "allgather, alltoall)",
+                     .words = collective_names},
+    [BYTES] = {"bytes", 0, "LIST", "Sizes and ranges of sizes (default 8-8M)"},
+    [STEP] = {"step", 0, "N", "The factor between the sizes of a range (default 4)"},
+    [FORM] = {"form", 0, "LIST", "Forms, or all (default blocking)", .words = form_names},
+    [HINT] = {"hint", 0, "LIST", "Hints, or all (default: TUTTI_HINT, or none)",
+              .words = hint_names},
+    [TABLE] = {"table", 0, "FILE", "The decision table to time"},
+    [USE] = {"use", 0, "SPEC",
+             "Time this choice, or COLLECTIVE=SPEC, instead of the table's; `table` keeps that in "
+             "the race",
+             .repeatable = true},
+    [HOST_ONLY] = {"host-only", 0, NULL, "Time the host MPI alone"},
+    [DATATYPE] = {"datatype", 0, "TYPE", "Default: float for reductions, otherwise uint8",
+                  .words = type_names},
+    [OP] = {"op", 0, "OP", "The operator of reductions (default sum)", .words = op_names},
+    [ROOT] = {"root", 0, "RANK", "The root (default 0)"},
+    [IN_PLACE] = {"in-place", 0, NULL, "Pass MPI_IN_PLACE"},
+    [COLD] = {"cold", 0, NULL, "Flush the buffers from all caches before each call"},
+    [UNCHANGED] = {"unchanged", 0, NULL, "Do not rewrite the buffers between calls"},
+    [RAGGED] = {"ragged", 0, NULL,
+                "Give the v and w collectives blocks from nothing to twice the mean"},
+    [VARYING] = {"varying", 0, NULL,
+                 "Give each call another size, from 0.5 to 1.5 times the stated"},
+    [NO_OVERLAP] = {"no-overlap", 0, NULL,
+                    "Do not measure overlap in the non-blocking and persistent forms"},
+    [BUDGET] = {"budget", 0, "TIME", "Stop measuring after this long (default 10s)"},
+    [ROUNDS] = {"rounds", 0, "N", "Or after this many rounds (default 200)"},
+    [SEED] = {"seed", 0, "N", "For the order of contenders (default: from the clock)"},
+};
+
+enum { MAX_SIZES = 1024, MAX_ROUNDS = 1000000 };
+
+typedef struct {
+    int64_t at[MAX_SIZES];
+    int count;
+} size_list;
+
+static const char *value_or(const arguments *args, int index, const char *otherwise)
+{
+    return option_given(args, index) ? option_value(args, index) : otherwise;
+}
+
+#define fail_in(index, why) fail_within(why, "--%s: ", options[index].name)
+
+static bool read_integer(const arguments *args, int index, const char *otherwise, int64_t min,
+                         int64_t max, int64_t *out, failure *why)
+{
+    return integer_parse(value_or(args, index, otherwise), min, max, out, why) ||
+           fail_in(index, why);
+}
+
+static bool read_set(const arguments *args, int index, const char *what, const char *otherwise,
+                     uint32_t *set, failure *why)
+{
+    const char *const *names = options[index].words;
+    pieces list = pieces_of(value_or(args, index, otherwise), ",+");
+    bool read = list.count > 0 || fail(why, "the list is empty");
+    for (int i = 0, member; i < list.count && read; i++)
+        if (same_name(list.at[i], "all"))
+            for (member = 0; names[member]; member++)
+                *set |= 1U << member;
+        else if ((read = name_parse(what, names, list.at[i], &member, why)))
+            *set |= 1U << member;
+    pieces_release(&list);
+    return read || fail_in(index, why);
+}
+
+static bool add_sizes(size_list *sizes, const char *text, int64_t step, failure *why)
+{
+    range r;
+    if (!bytes_range_parse(text, &r, why))
+        return false;
+    if (r.high == RANGE_INFINITY)
+        return fail(why, "a range of sizes to time must have an end");
+    for (int64_t bytes = r.low;; bytes = bytes > r.high / step ? r.high : max64(bytes * step, 1)) {
+        if (sizes->count == MAX_SIZES)
+            return fail(why, "more than %d sizes", MAX_SIZES);
+        sizes->at[sizes->count++] = bytes;
+        if (bytes == r.high)
+            return true;
+    }
+}
+
+static int rising(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static bool read_sizes(const arguments *args, size_list *sizes, failure *why)
+{
+    int64_t step;
+    if (!read_integer(args, STEP, "4", 2, MIB, &step, why))
+        return false;
+    pieces list = pieces_of(value_or(args, BYTES, "8-8M"), ",");
+    bool read = list.count > 0 || fail(why, "the list is empty");
+    for (int i = 0; i < list.count && read; i++)
+        read = add_sizes(sizes, list.at[i], step, why);
+    pieces_release(&list);
+    qsort(sizes->at, (size_t)sizes->count, sizeof *sizes->at, rising);
+    return read || fail_in(BYTES, why);
+}
+
+static bool read_model(const arguments *args, workload *w, failure *why)
+{
+    int type, op;
+    int64_t root;
+    if (!name_parse("datatype", type_names, value_or(args, DATATYPE, "float"), &type, why) ||
+        !name_parse("operator", op_names, value_or(args, OP, "sum"), &op, why) ||
+        !read_integer(args, ROOT, "0", 0, INT_MAX, &root, why))
+        return false;
+    *w = (workload){.type = (type_id)type,
+                    .op = (op_id)op,
+                    .root = (int)root,
+                    .buffers = option_given(args, COLD)        ? BUFFERS_COLD
+                               : option_given(args, UNCHANGED) ? BUFFERS_UNCHANGED
+                                                               : BUFFERS_REWRITTEN,
+                    .in_place = option_given(args, IN_PLACE),
+                    .ragged = option_given(args, RAGGED),
+                    .varying = option_given(args, VARYING),
+                    .overlap = !option_given(args, NO_OVERLAP)};
+    return true;
+}
+
+static bool options_agree(const arguments *args, failure *why)
+{
+    static const int clashes[][2] = {{COLD, UNCHANGED}, {HOST_ONLY, USE}, {HOST_ONLY, TABLE}};
+    for (int i = 0; i < COUNT_OF(clashes); i++)
+        if (option_given(args, clashes[i][0]) && option_given(args, clashes[i][1]))
+            return fail(why, "--%s and --%s exclude each other", options[clashes[i][0]].name,
+                        options[clashes[i][1]].name);
+    return !option_given(args, APPEND) || option_given(args, OUTPUT) ||
+           fail(why, "--append needs --output");
+}
+
+static bool read_limits(const arguments *args, request *q, failure *why)
+{
+    int64_t rounds, seed;
+    if (!duration_parse(value_or(args, BUDGET, "10s"), &q->budget_ns, why))
+        return fail_in(BUDGET, why);
+    if (!read_integer(args, ROUNDS, "200", 1, MAX_ROUNDS, &rounds, why) ||
+        !read_integer(args, SEED, "0", 0, INT64_MAX, &seed, why))
+        return false;
+    q->most_rounds = (int)rounds;
+    q->seed = (uint64_t)(option_given(args, SEED) ? seed : clock_ns());
+    return true;
+}
+
+static exit_status run(const arguments *args, failure *why)
+{
+    size_list sizes = {.count = 0};
+    request q = {.sizes = sizes.at,
+                 .type_given = option_given(args, DATATYPE),
+                 .use_count = option_count(args, USE),
+                 .table = option_value(args, TABLE),
+                 .host_only = option_given(args, HOST_ONLY),
+                 .label = option_value(args, LABEL),
+                 .output = option_value(args, OUTPUT),
+                 .csv = option_value(args, CSV),
+                 .append = option_given(args, APPEND),
+                 .print_json = option_given(args, JSON)};
+    if (!options_agree(args, why) ||
+        !read_set(args, COLLECTIVES, "collective",
+                  "barrier,bcast,reduce,allreduce,gather,allgather,alltoall", &q.collectives,
+                  why) ||
+        !read_set(args, FORM, "form", "blocking", &q.forms, why) ||
+        !read_set(args, HINT, "hint", hint_names[engine_default_hint()], &q.hints, why) ||
+        !read_sizes(args, &sizes, why) || !read_model(args, &q.model, why) ||
+        !read_limits(args, &q, why))
+        return EXIT_BAD_INPUT;
+    q.size_count = sizes.count;
+    const char **uses = NEW_ARRAY(const char *, q.use_count + 1);
+    for (int i = 0; i < q.use_count; i++)
+        uses[i] = option_value_at(args, USE, i);
+    q.uses = uses;
+    exit_status status = request_run(&q, why);
+    free(uses);
+    return status;
+}
+
+const command bench_command = {
+    .name = "bench",
+    .summary = "Time and validate collectives beside the host MPI",
+    .description =
+        "Contenders take turns in short, shuffled rounds. Input is rewritten before every call, "
+        "output is checked against computed values, and a call's time is its slowest rank's. "
+        "A wrong result gives exit status 1.",
+    .example =
+        "mpiexec -n 2 -bind-to core tutti bench --collectives allreduce --bytes 8-1M -o new.json",
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .needs_launcher = true,
+    .run = run,
+};
