@@ -2,8 +2,11 @@
  */
 #pragma once
 
+#include "kernels/cpu.h"
 #include "plan/plan.h"
 
 #include <stddef.h>
 
 void copy_strided(void *target, const void *source, size_t cell_bytes, const plan_shape *shape);
+void copy_strided_for(instruction_set isa, void *target, const void *source, size_t cell_bytes,
+                      const plan_shape *shape);
