@@ -5,6 +5,7 @@ target_include_directories(tutti-core PUBLIC . include)
 target_link_libraries(tutti-core PUBLIC PkgConfig::HWLOC PkgConfig::YAML PkgConfig::JANSSON
                       Threads::Threads m ${CMAKE_DL_LIBS})
 tutti_warnings(tutti-core)
+include(table/default_table.cmake)
 # Fused multiply-add would give other bits on other CPUs.
 set_source_files_properties(kernels/reduce.c PROPERTIES COMPILE_OPTIONS
                             "-fopenmp-simd;-ffp-contract=off")

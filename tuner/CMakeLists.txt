@@ -1,1 +1,14 @@
+tutti_sources(tuner_sources ${CMAKE_CURRENT_SOURCE_DIR})
+list(FILTER tuner_sources EXCLUDE REGEX "/main\\.c$")
+add_library(tutti-tuner STATIC ${tuner_sources})
+target_include_directories(tutti-tuner PUBLIC .)
+target_link_libraries(tutti-tuner PUBLIC tutti-bench)
+set_source_files_properties(cli/job.c PROPERTIES COMPILE_DEFINITIONS
+                            TUTTI_MPIEXEC="$<$<BOOL:${MPIEXEC_EXECUTABLE}>:${MPIEXEC_EXECUTABLE}>")
+tutti_warnings(tutti-tuner)
+
+add_executable(tutti main.c)
+target_link_libraries(tutti PRIVATE tutti-tuner)
+tutti_warnings(tutti)
+
 tutti_add_test_folders()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algorithms/algorithm.h"
+#include "base/document.h"
 #include "base/status.h"
 #include "base/units.h"
 
@@ -54,10 +55,31 @@ rule rule_for(collective_id collective, choice use);
 void table_append(table *t, const rule *r);
 void table_release(table *t);
 
+/* Whether every call that `inner` matches is matched by `outer`. */
+bool rule_covers(const rule *outer, const rule *inner);
+/* Whether some call matches both. */
+bool rules_overlap(const rule *a, const rule *b);
+/* Whether the rule's filters let the call through; the call may still have an obstacle. */
+bool rule_matches(const rule *r, const call_signature *call);
+
+/* configs/default-table.yaml. Thread-safe. */
+const table *default_table(void);
+
 /* Failures read "NAME:LINE: cause". */
 bool table_file_parse(const char *name, const char *text, size_t length, table_file *out,
                       failure *why);
 bool table_file_load(const char *path, table_file *out, failure *why);
+bool table_file_read(const documents *d, table_file *out, failure *why);
+/* YAML that leaves out all defaults; times keep four significant digits. The caller frees it. */
+char *table_file_format(const table_file *file);
 /* Replaces the file atomically. */
 bool table_file_save(const char *path, const table_file *file, failure *why);
+/* Adds an empty document, which may move the others. */
+table *table_file_add(table_file *file, machine_kind kind);
 void table_file_release(table_file *file);
+
+/* The document that names this machine most exactly, else one that names none, else NULL. */
+const table *table_for_machine(const table_file *file, const machine_kind *here);
+bool machine_kind_equal(const machine_kind *a, const machine_kind *b);
+/* Interned, for messages. */
+const char *machine_kind_format(const machine_kind *kind);

@@ -1,0 +1,4 @@
+#include "table/linked.h"
+
+__attribute__((weak)) const unsigned char emitted_table_text[] = "";
+__attribute__((weak)) const size_t emitted_table_length = 0;

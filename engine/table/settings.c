@@ -1,0 +1,280 @@
+/* The block that rank 0 sends is a row of texts, each ending with NUL: every variable's value, the
+ * table's name and the chosen document's number. The table itself follows, as it was read. */
+#include "table/settings.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/intern.h"
+#include "base/memory.h"
+#include "base/names.h"
+#include "base/numbers.h"
+#include "table/linked.h"
+#include "table/overrides.h"
+#include "table/spec.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PREFIX "TUTTI_"
+#define DEFAULT_TIMEOUT_NS (30 * (int64_t)NS_PER_SECOND)
+#define DEFAULT_SHM_LIMIT_BYTES (1024 * (int64_t)MIB)
+
+/* The first two come first because they decide what is said of the others. */
+enum {
+    LOG,
+    DISABLE,
+    TABLE,
+    USE,
+    FOREIGN_TABLE,
+    HOST_BUFFERS,
+    LANES,
+    HINT,
+    REPRODUCIBLE,
+    PROFILE,
+    TOPOLOGY,
+    TIMEOUT,
+    SHM_LIMIT,
+    VARIABLE_COUNT,
+    TABLE_NAME = VARIABLE_COUNT,
+    DOCUMENT,
+    TEXT_COUNT
+};
+
+/* Without the prefix, which would make all names look alike. */
+static const char *const variables[VARIABLE_COUNT + 1] = {
+    "LOG",  "DISABLE",      "TABLE",   "USE",      "FOREIGN_TABLE", "HOST_BUFFERS", "LANES",
+    "HINT", "REPRODUCIBLE", "PROFILE", "TOPOLOGY", "TIMEOUT",       "SHM_LIMIT"};
+
+static const char *const policy_names[] = {"warn", "default", "abort", NULL};
+
+static bool apply_word(settings *s, int variable, const char *text, failure *why)
+{
+    const char *const *names = variable == LOG    ? log_level_names
+                               : variable == HINT ? hint_names
+                                                  : policy_names;
+    int index;
+    if (!name_parse("value", names, variable == LOG && same_name(text, "warning") ? "warn" : text,
+                    &index, why))
+        return false;
+    if (variable == LOG)
+        s->log = (log_level)index;
+    else if (variable == HINT)
+        s->hint = (hint_id)index;
+    else
+        s->foreign_table = (foreign_policy)index;
+    return true;
+}
+
+static bool apply(settings *s, int variable, const char *text, failure *why)
+{
+    switch (variable) {
+    case LOG:
+    case HINT:
+    case FOREIGN_TABLE:
+        return apply_word(s, variable, text, why);
+    case DISABLE:
+        return boolean_parse(text, &s->disable, why);
+    case HOST_BUFFERS:
+        return boolean_parse(text, &s->host_buffers, why);
+    case REPRODUCIBLE:
+        return boolean_parse(text, &s->reproducible, why);
+    case USE:
+        return overrides_parse(text, &s->overrides, why);
+    case LANES:
+        s->lanes = lane_set_parse(text, why);
+        return s->lanes;
+    case PROFILE:
+        s->profile = intern(text);
+        return true;
+    case TOPOLOGY:
+        s->topology = intern(text);
+        return true;
+    case TIMEOUT:
+        return duration_parse(text, &s->timeout_ns, why) &&
+               (s->timeout_ns > 0 || fail(why, "it must be above 0"));
+    case SHM_LIMIT:
+        return bytes_parse(text, &s->shm_limit_bytes, why);
+    default:
+        return true;
+    }
+}
+
+/* TUTTI_DISABLE is the way out of trouble, so nothing after it may stop the job. */
+static bool apply_all(const char *const *texts, settings *s, failure *why)
+{
+    *s = (settings){.log = LOG_WARN,
+                    .timeout_ns = DEFAULT_TIMEOUT_NS,
+                    .shm_limit_bytes = DEFAULT_SHM_LIMIT_BYTES};
+    for (int i = 0; i < VARIABLE_COUNT && !s->disable; i++) {
+        if (*texts[i] && !apply(s, i, texts[i], why)) {
+            settings_release(s);
+            return fail_within(why, PREFIX "%s: ", variables[i]);
+        }
+    }
+    return true;
+}
+
+static const char *value_of(int variable)
+{
+    const char *value = getenv(intern_and_free(format_text(PREFIX "%s", variables[variable])));
+    return value ? value : "";
+}
+
+static void warn_of_unknown_variables(void)
+{
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (strncmp(*entry, PREFIX, strlen(PREFIX)) != 0)
+            continue;
+        const char *start = *entry + strlen(PREFIX);
+        char *name = copy_trimmed(start, strcspn(start, "="));
+        const char *nearest = name_nearest(variables, name);
+        if (!nearest)
+            log_warn("unknown variable " PREFIX "%s is ignored", name);
+        else if (strcmp(nearest, name) != 0)
+            log_warn("unknown variable " PREFIX "%s is ignored; did you mean " PREFIX "%s?", name,
+                     nearest);
+        free(name);
+    }
+}
+
+typedef struct {
+    const char *name;
+    char *text; /* NULL where there is no table */
+    size_t length;
+    int document; /* from 1; 0 for none */
+} table_source;
+
+static const char *table_beside_library(void)
+{
+    char *prefix = installation_prefix();
+    const char *path =
+        prefix ? intern_and_free(format_text("%s/share/tutti/table.yaml", prefix)) : NULL;
+    free(prefix);
+    return path && (!access(path, F_OK) || (errno != ENOENT && errno != ENOTDIR)) ? path : NULL;
+}
+
+static bool find_table(const char *named, table_source *source, failure *why)
+{
+    const char *path = *named ? named : table_beside_library();
+    if (path) {
+        source->name = path;
+        source->text = file_read(path, MAX_YAML_BYTES, &source->length, why);
+        return source->text;
+    }
+    if (emitted_table_length) {
+        source->name = "linked table";
+        source->length = emitted_table_length;
+        source->text = memcpy(allocate(source->length, 1), emitted_table_text, source->length);
+    }
+    return true;
+}
+
+static bool handle_foreign_table(table_source *source, const machine_kind *first,
+                                 const machine_kind *here, foreign_policy policy, failure *why)
+{
+    failure_set(why, "%s: the table is for another kind of machine (%s) than this (%s)",
+                source->name, machine_kind_format(first), machine_kind_format(here));
+    if (policy == FOREIGN_WARN) {
+        log_warn("%s; using it all the same (see " PREFIX "FOREIGN_TABLE)", why->text);
+        source->document = 1;
+    } else if (policy == FOREIGN_DEFAULT) {
+        log_info("%s; using the default table", why->text);
+    }
+    return policy != FOREIGN_ABORT;
+}
+
+static bool choose_document(table_source *source, const machine_kind *here, foreign_policy policy,
+                            failure *why)
+{
+    table_file file;
+    if (!table_file_parse(source->name, source->text, source->length, &file, why))
+        return false;
+    const table *t = table_for_machine(&file, here);
+    if (t)
+        source->document = (int)(t - file.tables) + 1;
+    bool chosen = t || handle_foreign_table(source, &file.tables[0].machine, here, policy, why);
+    if (source->document)
+        log_info("the table is document %d of %s", source->document, source->name);
+    table_file_release(&file);
+    return chosen;
+}
+
+static char *pack(const char *const *values, const table_source *source, size_t *length)
+{
+    char *block = NULL;
+    FILE *out = open_memstream(&block, length);
+    if (!out)
+        fatal("out of memory");
+    for (int i = 0; i < VARIABLE_COUNT; i++)
+        fprintf(out, "%s%c", values[i], '\0');
+    fprintf(out, "%s%c%d%c", source->name, '\0', source->document, '\0');
+    if (source->document)
+        fwrite(source->text, 1, source->length, out);
+    if (fclose(out))
+        fatal("out of memory");
+    return block;
+}
+
+char *settings_collect(const machine_kind *here, size_t *length, failure *why)
+{
+    const char *values[VARIABLE_COUNT];
+    for (int i = 0; i < VARIABLE_COUNT; i++)
+        values[i] = value_of(i);
+    settings s;
+    if (!apply_all(values, &s, why))
+        return NULL;
+    log_set_level(s.log);
+    warn_of_unknown_variables();
+    table_source source = {.name = ""};
+    bool valid =
+        s.disable || (find_table(values[TABLE], &source, why) &&
+                      (!source.text || choose_document(&source, here, s.foreign_table, why)));
+    char *block = valid ? pack(values, &source, length) : NULL;
+    free(source.text);
+    settings_release(&s);
+    return block;
+}
+
+static bool take_document(const char *name, const char *text, size_t length, long document,
+                          table *out, failure *why)
+{
+    table_file file;
+    if (!table_file_parse(name, text, length, &file, why))
+        return false;
+    bool present = document <= file.count || fail(why, "%s has no document %ld", name, document);
+    if (present) {
+        *out = file.tables[document - 1];
+        file.tables[document - 1] = (table){0};
+    }
+    table_file_release(&file);
+    return present;
+}
+
+bool settings_unpack(const char *block, size_t length, settings *out, failure *why)
+{
+    const char *texts[TEXT_COUNT];
+    for (int i = 0; i < TEXT_COUNT; i++) {
+        size_t used = strnlen(block, length) + 1;
+        if (used > length)
+            return fail(why, "they come from another version of Tutti");
+        texts[i] = block;
+        block += used;
+        length -= used;
+    }
+    if (!apply_all(texts, out, why))
+        return false;
+    long document = strtol(texts[DOCUMENT], NULL, 10);
+    if (document < 1 ||
+        take_document(texts[TABLE_NAME], block, length, document, &out->chosen, why))
+        return true;
+    settings_release(out);
+    return false;
+}
+
+void settings_release(settings *s)
+{
+    table_release(&s->overrides);
+    table_release(&s->chosen);
+}

@@ -1,0 +1,118 @@
+#include "cli/job.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "runtime/runtime.h"
+
+#include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { SETTLE_MS = 200, FINALIZE_LIMIT_SECONDS = 20 };
+
+typedef struct {
+    const char *name, *rank_variable, *size_variable;
+} launcher;
+
+/* srun comes last, since the others start their daemons through it. */
+static const launcher launchers[] = {
+    {"Open MPI's mpiexec", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"a PMI launcher, such as MPICH's mpiexec", "PMI_RANK", "PMI_SIZE"},
+    {"srun, whose --mpi option must suit the MPI", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+};
+
+static int number_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    return text ? (int)strtol(text, NULL, 10) : 0;
+}
+
+static const launcher *find_launcher(void)
+{
+    for (int i = 0; i < COUNT_OF(launchers); i++)
+        if (number_in(launchers[i].size_variable) > 0)
+            return &launchers[i];
+    return NULL;
+}
+
+int launcher_rank(void)
+{
+    const launcher *l = find_launcher();
+    return l ? number_in(l->rank_variable) : 0;
+}
+
+const char *mpi_name(void)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length;
+    PMPI_Get_library_version(version, &length);
+    const char *name = machine_kind_here(version).mpi;
+    return name ? name : "an unnamed MPI";
+}
+
+static _Noreturn void refuse_launcher(const launcher *l)
+{
+    if (launcher_rank() == 0)
+        log_error("the launcher started %d ranks, but each believes that it is alone: the launcher "
+                  "belongs to another MPI. This tutti was built for %s, and was started by %s. "
+                  "Use %s",
+                  number_in(l->size_variable), mpi_name(), l->name,
+                  *TUTTI_MPIEXEC ? TUTTI_MPIEXEC : "the launcher of that MPI");
+    else
+        sleep_ns(NS_PER_SECOND); /* the first rank to fail ends the job: let rank 0 speak */
+    MPI_Finalize();
+    exit(EXIT_BAD_INPUT);
+}
+
+int job_start(int *argc, char ***argv)
+{
+    int provided, rank, size;
+    MPI_Init_thread(argc, argv, MPI_THREAD_SINGLE, &provided);
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    const launcher *l = find_launcher();
+    if (size == 1 && l && number_in(l->size_variable) > 1)
+        refuse_launcher(l);
+    return rank;
+}
+
+static volatile sig_atomic_t final_status;
+
+static void leave_now(int signal_number)
+{
+    (void)signal_number;
+    _exit(final_status);
+}
+
+/* MPICH before 5 can hang in MPI_Finalize over UCX's TCP, when one of three or more ranks closes
+ * its connections while another still talks. */
+static bool finalize_may_hang(void)
+{
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
+    return runtime.size > 2;
+#else
+    return false;
+#endif
+}
+
+exit_status job_end(exit_status status)
+{
+    fflush(NULL);
+    /* Launchers combine differing statuses bit by bit, which would make 3 of 1 and 2. */
+    int own = (int)status, worst = own;
+    PMPI_Allreduce(&own, &worst, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    runtime_stop();
+    if (finalize_may_hang()) {
+        PMPI_Barrier(MPI_COMM_WORLD);
+        sleep_ns((int64_t)SETTLE_MS * NS_PER_MS);
+    }
+    /* Every file is written by now, so a hang all the same costs only time. */
+    final_status = worst;
+    signal(SIGALRM, leave_now);
+    alarm(FINALIZE_LIMIT_SECONDS);
+    MPI_Finalize();
+    alarm(0);
+    return (exit_status)worst;
+}
