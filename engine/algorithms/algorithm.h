@@ -6,16 +6,6 @@
 #include "plan/builder.h"
 #include "plan/problem.h"
 
-/* The strongest promise that an algorithm makes about the order of a reduction. Under each, all
- * ranks of an allreduce combine the same operands in the same way. */
-typedef enum {
-    ORDER_ANY,
-    ORDER_RANKS, /* operands stay in rank order, however they are bracketed */
-    /* The canonical tree over n ranks: the first p with the remaining n - p, each combined in the
-     * same way, where p is the greatest power of two below n. */
-    ORDER_CANONICAL,
-} reduction_order;
-
 typedef struct {
     const char *name;
     collective_id collective;

@@ -83,6 +83,13 @@ static inline bool step_is_outgoing(step_kind kind)
     return kind <= STEP_PUBLISH;
 }
 
+/* The ranks at the other end of a transfer. */
+static inline const int32_t *step_peers(const plan *p, const plan_step *step, int *count)
+{
+    *count = step->kind == STEP_PUBLISH ? step->count : 1;
+    return step->kind == STEP_PUBLISH ? p->readers + step->index : &step->peer;
+}
+
 static inline uint64_t label_bit(int label)
 {
     return (uint64_t)1 << label;

@@ -4,6 +4,16 @@
 #include "base/words.h"
 #include "topology/layout.h"
 
+/* The strongest promise that an algorithm makes about the order of a reduction. Under each, all
+ * ranks of an allreduce combine the same operands in the same way. */
+typedef enum {
+    ORDER_ANY,
+    ORDER_RANKS, /* operands stay in rank order, however they are bracketed */
+    /* The canonical tree over n ranks: the first p with the remaining n - p, each combined in the
+     * same way, where p is the greatest power of two below n. */
+    ORDER_CANONICAL,
+} reduction_order;
+
 /* The facts that every rank shares. Selection sees nothing else, so ranks cannot choose apart. */
 typedef struct {
     collective_id collective;
@@ -16,7 +26,7 @@ typedef struct {
     op_id op;
     type_id type;
     bool ordered;      /* the operator is not commutative: operands stay in rank order */
-    bool reproducible; /* operands are combined in the canonical tree: see algorithm.h */
+    bool reproducible; /* operands are combined in the canonical tree */
 } call_signature;
 
 /* Block i has bytes[i] bytes at offsets[i], which may be negative and in any order. */

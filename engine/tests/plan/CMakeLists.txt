@@ -1,0 +1,1 @@
+tutti_unit_test(proofs SOURCES algorithms.c LIBRARIES tutti-core)
