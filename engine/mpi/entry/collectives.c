@@ -1,0 +1,61 @@
+/* The entry points of the collectives: three forms, each with int and with large counts. */
+#include "mpi/entry/handles.h"
+#include "mpi/serve.h"
+#include "mpi/signatures.h"
+
+static int serve_request(const arguments *a, form_id form, hint_wish wish, MPI_Request *handle,
+                         handover *h)
+{
+    if (!runtime.running || !handle) {
+        h->team = NULL;
+        return TO_HOST;
+    }
+    engine_request *r = request_take();
+    int result = serve_later(a, form, wish, &r->task, h);
+    if (result != MPI_SUCCESS) {
+        request_give_back(r);
+        return result;
+    }
+    r->comm = a->comm;
+    r->persistent = form == FORM_PERSISTENT;
+    r->active = !r->persistent;
+    if (r->active)
+        task_start(&r->task);
+    *handle = r->handle;
+    return MPI_SUCCESS;
+}
+
+/* The last arguments name the parameters that follow the list. */
+#define BODY(function, id, parameters, width, serve, ...)                                          \
+    {                                                                                              \
+        const arguments a = ARGUMENTS(id, parameters, width);                                      \
+        handover h;                                                                                \
+        int result = serve;                                                                        \
+        return result != TO_HOST ? result                                                          \
+                                 : handover_end(&h, P##function(parameters(PASS) __VA_ARGS__));    \
+    }
+
+// clang-format off
+#define DEFINE_FORMS(id, Name, name, parameters, width, suffix)                                    \
+    EXPORTED int MPI_##Name##suffix(parameters(DECLARE_##width) MPI_Comm comm)                     \
+    BODY(MPI_##Name##suffix, id, parameters, width, serve_blocking(&a, &h), comm)                  \
+                                                                                                   \
+    EXPORTED int MPI_I##name##suffix(parameters(DECLARE_##width) MPI_Comm comm,                    \
+                                     MPI_Request *request)                                         \
+    BODY(MPI_I##name##suffix, id, parameters, width,                                               \
+         serve_request(&a, FORM_NONBLOCKING, NO_WISH, request, &h), comm, request)                 \
+                                                                                                   \
+    EXPORTED int MPI_##Name##_init##suffix(parameters(DECLARE_##width) MPI_Comm comm,              \
+                                           MPI_Info info, MPI_Request *request)                    \
+    BODY(MPI_##Name##_init##suffix, id, parameters, width,                                         \
+         serve_request(&a, FORM_PERSISTENT, hint_in_info(info), request, &h), comm, info, request)
+// clang-format on
+
+#define DEFINE_NARROW(id, Name, name, parameters) DEFINE_FORMS(id, Name, name, parameters, NARROW, )
+#define DEFINE_WIDE(id, Name, name, parameters) DEFINE_FORMS(id, Name, name, parameters, WIDE, _c)
+
+THE_BARRIER(DEFINE_NARROW)
+COLLECTIVES_WITH_DATA(DEFINE_NARROW)
+#if HAVE_LARGE_COUNTS
+COLLECTIVES_WITH_DATA(DEFINE_WIDE)
+#endif

@@ -1,0 +1,51 @@
+/* The calls on communicators and operators that the engine has to see. */
+#include "mpi/entry/abi.h"
+#include "mpi/hint.h"
+#include "mpi/operator.h"
+#include "runtime/runtime.h"
+
+EXPORTED int MPI_Comm_set_info(MPI_Comm comm, MPI_Info info)
+{
+    int error = PMPI_Comm_set_info(comm, info);
+    const team *t = error == MPI_SUCCESS ? team_of(comm) : NULL;
+    if (t)
+        runtime_set_hint(comm, hint_agree(t, hint_in_info(info), t->hint));
+    return error;
+}
+
+/* The new hints replace the parent's. */
+EXPORTED int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *duplicate)
+{
+    int error = PMPI_Comm_dup_with_info(comm, info, duplicate);
+    const team *t = error == MPI_SUCCESS ? team_of(*duplicate) : NULL;
+    if (t)
+        runtime_set_hint(*duplicate, hint_agree(t, hint_in_info(info), runtime.settings.hint));
+    return error;
+}
+
+EXPORTED int MPI_Op_free(MPI_Op *op)
+{
+    if (!op || !operator_free_later(*op))
+        return PMPI_Op_free(op);
+    *op = MPI_OP_NULL;
+    return MPI_SUCCESS;
+}
+
+#ifdef MPI_SESSION_NULL
+EXPORTED int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session)
+{
+    require_own_abi();
+    return PMPI_Session_init(info, handler, session);
+}
+
+/* A session may outlive MPI_Finalize, and with it the engine. */
+EXPORTED int MPI_Comm_create_from_group(MPI_Group members, const char *tag, MPI_Info info,
+                                        MPI_Errhandler handler, MPI_Comm *comm)
+{
+    int error = PMPI_Comm_create_from_group(members, tag, info, handler, comm);
+    team *t = error == MPI_SUCCESS ? team_of(*comm) : NULL;
+    if (t)
+        t->host_reason = "the communicator comes from a session";
+    return error;
+}
+#endif

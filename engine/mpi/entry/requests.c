@@ -1,0 +1,296 @@
+/* Every call that takes requests, for any mix of the engine's and the host's. The engine's are
+ * dealt with here. The host then gets the whole array, in which it sees ours as null or inactive:
+ * it gives them empty statuses, and never reports them as the ones that completed. */
+#include "mpi/entry/handles.h"
+
+#define HAVE_STATUS_OF_MANY (MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1))
+
+/* A Test call completes the requests that it reports; a Request_get_status call only looks. */
+typedef enum { COMPLETE, LOOK } effect;
+
+typedef int all_function(int, MPI_Request *, int *, MPI_Status *);
+typedef int any_function(int, MPI_Request *, int *, int *, MPI_Status *);
+typedef int some_function(int, MPI_Request *, int *, int *, MPI_Status *);
+
+static engine_request *ours(const MPI_Request *handle)
+{
+    return any_engine_requests() && handle ? request_of(*handle) : NULL;
+}
+
+static engine_request *ours_if_active(const MPI_Request *handle)
+{
+    engine_request *r = ours(handle);
+    return r && r->active ? r : NULL;
+}
+
+static bool any_ours_active(int count, const MPI_Request *handles)
+{
+    for (int i = 0; any_engine_requests() && handles && i < count; i++) {
+        if (ours_if_active(&handles[i]))
+            return true;
+    }
+    return false;
+}
+
+static void dispose(engine_request *r, MPI_Request *handle)
+{
+    task_destroy(&r->task);
+    request_give_back(r);
+    *handle = MPI_REQUEST_NULL;
+}
+
+static void complete(engine_request *r, MPI_Request *handle)
+{
+    r->active = false;
+    if (!r->persistent)
+        dispose(r, handle);
+}
+
+static int give_empty_status(MPI_Status *status)
+{
+    MPI_Request none = MPI_REQUEST_NULL;
+    return status == MPI_STATUS_IGNORE ? MPI_SUCCESS : PMPI_Wait(&none, status);
+}
+
+/* Tests one request, if it is ours and active. `pending` is set if it still runs. */
+static bool report_if_finished(MPI_Request *handle, effect e, bool *pending)
+{
+    engine_request *r = ours_if_active(handle);
+    if (!r)
+        return false;
+    if (!task_test(&r->task)) {
+        *pending = true;
+        return false;
+    }
+    if (e == COMPLETE)
+        complete(r, handle);
+    return true;
+}
+
+static int test_all(int count, MPI_Request *handles, int *flag, MPI_Status *statuses, effect e,
+                    all_function *host)
+{
+    bool pending = false;
+    for (int i = 0; i < count; i++)
+        report_if_finished(&handles[i], LOOK, &pending);
+    if (pending) {
+        *flag = false;
+        return MPI_SUCCESS;
+    }
+    int error = host(count, handles, flag, statuses);
+    for (int i = 0; *flag && e == COMPLETE && i < count; i++)
+        report_if_finished(&handles[i], COMPLETE, &pending);
+    return error;
+}
+
+static int test_any(int count, MPI_Request *handles, int *index, int *flag, MPI_Status *status,
+                    effect e, any_function *host)
+{
+    /* The host's go first: a stream of ours that are ready at once must not starve them. */
+    int error = host(count, handles, index, flag, status);
+    if (error != MPI_SUCCESS || (*flag && *index != MPI_UNDEFINED))
+        return error;
+    bool pending = false;
+    for (int i = 0; i < count; i++) {
+        if (report_if_finished(&handles[i], e, &pending)) {
+            *index = i;
+            *flag = true;
+            return give_empty_status(status);
+        }
+    }
+    *index = MPI_UNDEFINED;
+    *flag = *flag && !pending;
+    return MPI_SUCCESS;
+}
+
+static int test_some(int count, MPI_Request *handles, int *done, int *indices, MPI_Status *statuses,
+                     effect e, some_function *host)
+{
+    *done = 0;
+    int error = host(count, handles, done, indices, statuses);
+    if (*done == MPI_UNDEFINED)
+        *done = 0;
+    bool pending = false;
+    for (int i = 0; i < count; i++) {
+        if (!report_if_finished(&handles[i], e, &pending))
+            continue;
+        if (statuses != MPI_STATUSES_IGNORE) {
+            give_empty_status(&statuses[*done]);
+            statuses[*done].MPI_ERROR = MPI_SUCCESS;
+        }
+        indices[(*done)++] = i;
+    }
+    return error;
+}
+
+EXPORTED int MPI_Wait(MPI_Request *handle, MPI_Status *status)
+{
+    engine_request *r = ours_if_active(handle);
+    if (!r)
+        return PMPI_Wait(handle, status);
+    task_wait(&r->task);
+    complete(r, handle);
+    return give_empty_status(status);
+}
+
+EXPORTED int MPI_Test(MPI_Request *handle, int *flag, MPI_Status *status)
+{
+    engine_request *r = ours_if_active(handle);
+    if (!r || !flag)
+        return PMPI_Test(handle, flag, status);
+    if (!(*flag = task_test(&r->task)))
+        return MPI_SUCCESS;
+    complete(r, handle);
+    return give_empty_status(status);
+}
+
+EXPORTED int MPI_Request_get_status(MPI_Request handle, int *flag, MPI_Status *status)
+{
+    engine_request *r = ours_if_active(&handle);
+    if (!r || !flag)
+        return PMPI_Request_get_status(handle, flag, status);
+    return (*flag = task_test(&r->task)) ? give_empty_status(status) : MPI_SUCCESS;
+}
+
+/* Our waits keep the host moving, so the order does not matter. */
+EXPORTED int MPI_Waitall(int count, MPI_Request handles[], MPI_Status statuses[])
+{
+    for (int i = 0; any_engine_requests() && handles && i < count; i++) {
+        engine_request *r = ours_if_active(&handles[i]);
+        if (r) {
+            task_wait(&r->task);
+            complete(r, &handles[i]);
+        }
+    }
+    return PMPI_Waitall(count, handles, statuses);
+}
+
+EXPORTED int MPI_Testall(int count, MPI_Request handles[], int *flag, MPI_Status statuses[])
+{
+    if (!any_ours_active(count, handles) || !flag)
+        return PMPI_Testall(count, handles, flag, statuses);
+    return test_all(count, handles, flag, statuses, COMPLETE, PMPI_Testall);
+}
+
+EXPORTED int MPI_Testany(int count, MPI_Request handles[], int *index, int *flag,
+                         MPI_Status *status)
+{
+    if (!any_ours_active(count, handles))
+        return PMPI_Testany(count, handles, index, flag, status);
+    return test_any(count, handles, index, flag, status, COMPLETE, PMPI_Testany);
+}
+
+EXPORTED int MPI_Waitany(int count, MPI_Request handles[], int *index, MPI_Status *status)
+{
+    if (!any_ours_active(count, handles))
+        return PMPI_Waitany(count, handles, index, status);
+    for (idle_state idle = {0};; operation_idle(&idle)) {
+        int flag, error = test_any(count, handles, index, &flag, status, COMPLETE, PMPI_Testany);
+        if (error != MPI_SUCCESS || flag)
+            return error;
+    }
+}
+
+EXPORTED int MPI_Testsome(int count, MPI_Request handles[], int *done, int indices[],
+                          MPI_Status statuses[])
+{
+    if (!any_ours_active(count, handles) || !done || !indices)
+        return PMPI_Testsome(count, handles, done, indices, statuses);
+    return test_some(count, handles, done, indices, statuses, COMPLETE, PMPI_Testsome);
+}
+
+EXPORTED int MPI_Waitsome(int count, MPI_Request handles[], int *done, int indices[],
+                          MPI_Status statuses[])
+{
+    if (!any_ours_active(count, handles) || !done || !indices)
+        return PMPI_Waitsome(count, handles, done, indices, statuses);
+    for (idle_state idle = {0};; operation_idle(&idle)) {
+        int error = test_some(count, handles, done, indices, statuses, COMPLETE, PMPI_Testsome);
+        if (error != MPI_SUCCESS || *done)
+            return error;
+    }
+}
+
+#if HAVE_STATUS_OF_MANY
+static int host_status_all(int count, MPI_Request *handles, int *flag, MPI_Status *statuses)
+{
+    return PMPI_Request_get_status_all(count, handles, flag, statuses);
+}
+
+static int host_status_any(int count, MPI_Request *handles, int *index, int *flag,
+                           MPI_Status *status)
+{
+    return PMPI_Request_get_status_any(count, handles, index, flag, status);
+}
+
+static int host_status_some(int count, MPI_Request *handles, int *done, int *indices,
+                            MPI_Status *statuses)
+{
+    return PMPI_Request_get_status_some(count, handles, done, indices, statuses);
+}
+
+EXPORTED int MPI_Request_get_status_all(int count, const MPI_Request handles[], int *flag,
+                                        MPI_Status statuses[])
+{
+    if (!any_ours_active(count, handles) || !flag)
+        return PMPI_Request_get_status_all(count, handles, flag, statuses);
+    return test_all(count, (MPI_Request *)handles, flag, statuses, LOOK, host_status_all);
+}
+
+EXPORTED int MPI_Request_get_status_any(int count, const MPI_Request handles[], int *index,
+                                        int *flag, MPI_Status *status)
+{
+    if (!any_ours_active(count, handles))
+        return PMPI_Request_get_status_any(count, handles, index, flag, status);
+    return test_any(count, (MPI_Request *)handles, index, flag, status, LOOK, host_status_any);
+}
+
+EXPORTED int MPI_Request_get_status_some(int count, const MPI_Request handles[], int *done,
+                                         int indices[], MPI_Status statuses[])
+{
+    if (!any_ours_active(count, handles) || !done || !indices)
+        return PMPI_Request_get_status_some(count, handles, done, indices, statuses);
+    return test_some(count, (MPI_Request *)handles, done, indices, statuses, LOOK,
+                     host_status_some);
+}
+#endif
+
+EXPORTED int MPI_Start(MPI_Request *handle)
+{
+    engine_request *r = ours(handle);
+    if (!r)
+        return PMPI_Start(handle);
+    if (r->active)
+        return host_raise(r->comm, MPI_ERR_REQUEST);
+    r->active = true;
+    task_start(&r->task);
+    return MPI_SUCCESS;
+}
+
+EXPORTED int MPI_Startall(int count, MPI_Request handles[])
+{
+    if (!any_engine_requests() || count <= 0 || !handles)
+        return PMPI_Startall(count, handles);
+    int error = MPI_SUCCESS;
+    for (int i = 0; error == MPI_SUCCESS && i < count; i++)
+        error = MPI_Start(&handles[i]);
+    return error;
+}
+
+/* MPI lets a program neither free an active collective nor cancel one. */
+EXPORTED int MPI_Request_free(MPI_Request *handle)
+{
+    engine_request *r = ours(handle);
+    if (!r)
+        return PMPI_Request_free(handle);
+    if (!task_test(&r->task))
+        return host_raise(r->comm, MPI_ERR_REQUEST);
+    dispose(r, handle);
+    return MPI_SUCCESS;
+}
+
+EXPORTED int MPI_Cancel(MPI_Request *handle)
+{
+    engine_request *r = ours(handle);
+    return r ? host_raise(r->comm, MPI_ERR_REQUEST) : PMPI_Cancel(handle);
+}

@@ -1,0 +1,40 @@
+#include "mpi/hint.h"
+
+#include "base/log.h"
+#include "mpi/host.h"
+#include "runtime/runtime.h"
+
+#include <string.h>
+
+#define HINT_KEY "tutti_hint"
+
+hint_wish hint_in_info(MPI_Info info)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    char value[MPI_MAX_INFO_VAL + 1];
+    int found, room = sizeof value;
+    if (!runtime.running || info == MPI_INFO_NULL ||
+        PMPI_Info_get_string(info, HINT_KEY, &room, value, &found) != MPI_SUCCESS || !found)
+        return NO_WISH;
+    for (int hint = 0; hint < HINT_COUNT; hint++) {
+        if (!strcmp(value, hint_names[hint]))
+            return hint;
+    }
+    if (!atomic_flag_test_and_set(&warned))
+        log_warn("ignoring the info key " HINT_KEY "=%s: use none, latency, overlap_cpu or "
+                 "overlap_gpu",
+                 value);
+    return NO_WISH;
+}
+
+hint_id hint_agree(const team *t, hint_wish wish, hint_id otherwise)
+{
+    if (t->host_reason)
+        return otherwise;
+    if (t->size > 1) {
+        MPI_Request request;
+        host_must(PMPI_Ibcast(&wish, 1, MPI_INT, 0, t->comm, &request), "broadcast a hint");
+        host_wait(&request);
+    }
+    return wish == NO_WISH ? otherwise : (hint_id)wish;
+}

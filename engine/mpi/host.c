@@ -1,0 +1,95 @@
+#include "mpi/host.h"
+
+#include "base/log.h"
+#include "runtime/operation.h"
+
+#include <pthread.h>
+
+enum { BYTES_PER_PART = 1 << 30 };
+
+MPI_Comm host_self;
+bool host_refuses_aliases;
+
+/* Threads must take turns with a communicator's collectives and messages. */
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+void host_start(void)
+{
+    host_must(PMPI_Comm_dup(MPI_COMM_SELF, &host_self), "duplicate MPI_COMM_SELF");
+    PMPI_Comm_set_errhandler(host_self, MPI_ERRORS_RETURN);
+    int both = 0;
+    host_refuses_aliases = PMPI_Allreduce(&both, &both, 1, MPI_INT, MPI_SUM, host_self);
+}
+
+void host_stop(void)
+{
+    PMPI_Comm_free(&host_self);
+}
+
+bool host_accepts_type(MPI_Datatype type)
+{
+    char from = 0, to = 0;
+    int position = 0;
+    return type != MPI_DATATYPE_NULL &&
+           PMPI_Pack(&from, 0, type, &to, sizeof to, &position, host_self) == MPI_SUCCESS;
+}
+
+bool host_accepts_reduction(MPI_Op op, MPI_Datatype type)
+{
+    char from = 0, to = 0;
+    pthread_mutex_lock(&turn);
+    int error = PMPI_Allreduce(&from, &to, 0, type, op, host_self);
+    pthread_mutex_unlock(&turn);
+    return error == MPI_SUCCESS;
+}
+
+void host_copy(const void *source, int source_count, MPI_Datatype source_type, void *target,
+               int target_count, MPI_Datatype target_type)
+{
+    pthread_mutex_lock(&turn);
+    host_must(PMPI_Sendrecv(source, source_count, source_type, 0, 0, target, target_count,
+                            target_type, 0, 0, host_self, MPI_STATUS_IGNORE),
+              "copy a derived datatype");
+    pthread_mutex_unlock(&turn);
+}
+
+MPI_Datatype host_bytes_type(int64_t bytes)
+{
+    MPI_Datatype parts[] = {MPI_DATATYPE_NULL, MPI_BYTE}, whole;
+    int counts[] = {(int)(bytes / BYTES_PER_PART), (int)(bytes % BYTES_PER_PART)};
+    MPI_Aint offsets[] = {0, (MPI_Aint)(bytes - counts[1])};
+    PMPI_Type_contiguous(BYTES_PER_PART, MPI_BYTE, &parts[0]);
+    if (counts[0])
+        PMPI_Type_create_struct(2, counts, offsets, parts, &whole);
+    else
+        PMPI_Type_contiguous(counts[1], MPI_BYTE, &whole);
+    PMPI_Type_commit(&whole);
+    PMPI_Type_free(&parts[0]);
+    return whole;
+}
+
+int host_raise(MPI_Comm comm, int error)
+{
+    PMPI_Comm_call_errhandler(comm, error);
+    return error;
+}
+
+void host_wait(MPI_Request *request)
+{
+    int done;
+    for (idle_state idle = {0};; operation_idle(&idle)) {
+        host_must(PMPI_Test(request, &done, MPI_STATUS_IGNORE), "complete a collective");
+        if (done)
+            return;
+    }
+}
+
+void host_must(int error, const char *doing)
+{
+    if (error == MPI_SUCCESS)
+        return;
+    char text[MPI_MAX_ERROR_STRING];
+    int length;
+    PMPI_Error_string(error, text, &length);
+    fatal("the host MPI failed to %s: %s", doing, text);
+}

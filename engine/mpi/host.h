@@ -1,0 +1,36 @@
+/* Asking the host MPI what it accepts. The questions go to a private communicator of this rank
+ * alone, so a refusal reaches none of the program's error handlers. */
+#pragma once
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Errors on it are returned. */
+extern MPI_Comm host_self;
+
+/* Whether the host calls it an error to pass one buffer for both input and output. */
+extern bool host_refuses_aliases;
+
+void host_start(void);
+void host_stop(void);
+
+/* The handle names a committed datatype. */
+bool host_accepts_type(MPI_Datatype type);
+bool host_accepts_reduction(MPI_Op op, MPI_Datatype type);
+
+/* Moves one typed buffer into another. */
+void host_copy(const void *source, int source_count, MPI_Datatype source_type, void *target,
+               int target_count, MPI_Datatype target_type);
+
+/* A committed type of so many bytes, however many. The caller frees it. */
+MPI_Datatype host_bytes_type(int64_t bytes);
+
+/* Gives the error to the communicator's handler, and returns it. */
+int host_raise(MPI_Comm comm, int error);
+
+/* As PMPI_Wait, but it yields where ranks outnumber cores. */
+void host_wait(MPI_Request *request);
+
+/* For calls whose arguments are known to be good. Peers are waiting, so a failure ends the job. */
+void host_must(int error, const char *doing);

@@ -1,0 +1,5 @@
+#pragma once
+
+/* Collective over MPI_COMM_WORLD, once the host is initialised; a second call does nothing. The
+ * engine stops by itself inside MPI_Finalize, and first calls `on_stop` unless that is NULL. */
+void engine_start(void (*on_stop)(void));
