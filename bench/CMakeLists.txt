@@ -23,7 +23,7 @@ target_link_libraries(tutti-bench PUBLIC tutti-results tutti-runtime
                       $<TARGET_NAME_IF_EXISTS:tutti-dropin>)
 tutti_warnings(tutti-bench)
 
-add_library(tutti-bench-unlinked STATIC standalone/preloaded_engine.c
+add_library(tutti-bench-unlinked STATIC unlinked/preloaded_engine.c
             $<TARGET_OBJECTS:tutti-harness>)
 target_link_libraries(tutti-bench-unlinked PUBLIC tutti-results MPI::MPI_C)
 tutti_warnings(tutti-bench-unlinked)

@@ -91,7 +91,7 @@ static double launch_noise(const inquiry *q, subject s)
         length = comparison_series_length(c, first);
         for (int i = first + 1; i < first + length && c->changes[i].subject == s; i++)
             if (q->moves[i].plain.known && q->moves[i - 1].plain.known)
-                steps[count++] = fabs(q->moves[i].plain.amount - q->moves[i - 1].plain.amount);
+                steps[count++] = fabs(slowdown(&q->moves[i]) - slowdown(&q->moves[i - 1]));
     }
     double seen = quantile(steps, count, BULK) / BULK_DEVIATIONS / M_SQRT2;
     free(steps);

@@ -12,7 +12,7 @@ typedef enum {
     VERDICT_NOISY,
     VERDICT_MISSING, /* from the new results */
     VERDICT_ADDED,
-    VERDICT_WRONG, /* in the new results */
+    VERDICT_WRONG, /* in the new results; for the host, only if it was right before */
     VERDICT_COUNT
 } verdict;
 

@@ -33,7 +33,8 @@ static void add_change(comparison *c, const point *base, const point *later)
     next.subject = p->contender == CONTENDER_HOST ? SUBJECT_HOST : SUBJECT_ENGINE;
     if (!later)
         next.verdict = VERDICT_MISSING;
-    else if (point_is_wrong(later))
+    else if (point_is_wrong(later) &&
+             (next.subject == SUBJECT_ENGINE || (base && !point_is_wrong(base))))
         next.verdict = VERDICT_WRONG;
     else if (!base)
         next.verdict = VERDICT_ADDED;

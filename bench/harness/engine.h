@@ -1,5 +1,5 @@
 /* What the harness asks of the engine. linked_engine.c answers where the engine is linked in, and
- * ../standalone/preloaded_engine.c where MPI_X is whatever the loader finds. */
+ * ../unlinked/preloaded_engine.c where MPI_X is whatever the loader finds. */
 #pragma once
 
 #include "results/results.h"
@@ -13,7 +13,7 @@ const layout *engine_adopt(MPI_Comm comm);
 /* Collective. */
 void engine_set_hint(MPI_Comm comm, hint_id hint);
 /* Collective over all ranks. */
-void engine_use_table(const table_file *file, const char *path);
+void engine_use_table(const table *t);
 void engine_open_lanes(const choice *c);
 
 /* The rest is local. */

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "results/results.h"
+#include "table/table.h"
 
 #include <mpi.h>
 
@@ -28,6 +29,9 @@ void harness_barrier(harness *h);
 void harness_max(harness *h, double *values, int count);
 bool harness_any(harness *h, bool mine);
 void harness_broadcast(harness *h, void *data, size_t bytes); /* from rank 0 */
+
+/* Local. This node's processor, and the MPI that the program runs on. */
+machine_kind host_machine_kind(void);
 
 /* Measures the floors, which takes some tens of milliseconds, records the set-up in `r`, and adds a
  * launch to it, whose index later samples carry. `table` is the path of the table in force, or

@@ -25,12 +25,17 @@ static void note_and_free(results *r, const char *key, char *text)
     free(text);
 }
 
-static void note_machine(results *r)
+machine_kind host_machine_kind(void)
 {
     char library[MPI_MAX_LIBRARY_VERSION_STRING] = "";
     int length;
     PMPI_Get_library_version(library, &length);
-    machine_kind kind = machine_kind_here(library);
+    return machine_kind_here(library);
+}
+
+static void note_machine(results *r)
+{
+    machine_kind kind = host_machine_kind();
     results_note(r, "cpu", kind.cpu ? kind.cpu : "");
     results_note(r, "mpi", kind.mpi ? kind.mpi : "");
     struct utsname system;

@@ -34,10 +34,9 @@ void engine_set_hint(MPI_Comm comm, hint_id hint)
         runtime_set_hint(comm, hint);
 }
 
-void engine_use_table(const table_file *file, const char *path)
+void engine_use_table(const table *t)
 {
-    (void)path;
-    runtime_use_table(&file->tables[0]);
+    runtime_use_table(t);
 }
 
 void engine_open_lanes(const choice *c)

@@ -209,7 +209,7 @@ static void put_plot(FILE *out, const chart *c, const extent *e)
         free(label);
     }
     if (e->marks)
-        fputs(", \\\n    data using 1:($6 ? $3 : NaN) with points pt 6 ps 2.4 lw 1.5 lc rgb "
+        fputs(", \\\n    data using 1:($6 > 0 ? $3 : NaN) with points pt 6 ps 2.4 lw 1.5 lc rgb "
               "'#000000' title 'regression'",
               out);
 }

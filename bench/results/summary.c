@@ -95,6 +95,8 @@ static double transfer_ns(double bytes, double bytes_per_second)
 /* One hop, or one copy at a core's best rate, whichever is longer. */
 double point_share_of_limit(const point *p, const results *r)
 {
+    if (p->work.bytes == 0 && p->work.collective != BARRIER)
+        return 0;
     double best_copy =
         fmax(FLOOR(r, cached_copy_bytes_per_second), FLOOR(r, copy_bytes_per_second));
     double ns = fmax(POINT_MEDIAN(p, core_ns), transfer_ns(crossing_bytes(p, 1), best_copy));

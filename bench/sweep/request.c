@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Rank 0 reads the file, which other nodes may lack. */
+/* Rank 0 reads the file, which other nodes may lack, and picks the document. */
 static bool use_table(harness *h, const char *path, failure *why)
 {
     size_t length = 0;
@@ -29,7 +29,13 @@ static bool use_table(harness *h, const char *path, failure *why)
     free(text);
     if (!parsed)
         return false;
-    engine_use_table(&file, path);
+    machine_kind here = host_machine_kind();
+    const table *fitting = table_for_machine(&file, &here);
+    if (!fitting && harness_rank(h) == 0)
+        log_warn("%s is for another kind of machine; timing it all the same", path);
+    ptrdiff_t index = fitting ? fitting - file.tables : 0;
+    harness_broadcast(h, &index, sizeof index);
+    engine_use_table(&file.tables[index]);
     table_file_release(&file);
     return true;
 }
@@ -118,17 +124,25 @@ static bool publish(const request *q, results *now, results *earlier, failure *w
     return saved;
 }
 
-static exit_status check_outputs(const results *r, failure *why)
+/* A fault of the host is a finding only where the host is what is being tested. */
+static exit_status check_outputs(const results *r, bool speaks, failure *why)
 {
-    for (const point *p = r->points; p < r->points + r->point_count; p++)
-        if (point_is_wrong(p)) {
-            char *name = workload_name(&p->work);
+    exit_status status = EXIT_FINE;
+    for (const point *p = r->points, *last = NULL; p < r->points + r->point_count; p++) {
+        if (!point_is_wrong(p))
+            continue;
+        char *name = workload_name(&p->work);
+        if (p->contender != CONTENDER_HOST || !results_champion(r, results_find_case(r, p))) {
             failure_set(why, "wrong result from %s in %s of %s", p->use, name,
                         size_text(p->work.bytes).text);
-            free(name);
-            return EXIT_FINDING;
+            status = EXIT_FINDING;
+        } else if (speaks && !(last && points_share_series(last, p))) {
+            log_warn("the host MPI itself gives wrong results in %s", name);
+            last = p;
         }
-    return EXIT_FINE;
+        free(name);
+    }
+    return status;
 }
 
 static exit_status measure(sweep *s, const request *q, results *earlier, failure *why)
@@ -146,7 +160,7 @@ static exit_status measure(sweep *s, const request *q, results *earlier, failure
     results_sort(s->results);
     if (harness_any(h, first && !publish(q, s->results, earlier, why)))
         return EXIT_BAD_INPUT;
-    return check_outputs(s->results, why);
+    return check_outputs(s->results, first, why);
 }
 
 exit_status request_run(const request *q, failure *why)

@@ -91,7 +91,9 @@ static void leave_now(int signal_number)
 static bool finalize_may_hang(void)
 {
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
-    return runtime.size > 2;
+    int size;
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size > 2;
 #else
     return false;
 #endif

@@ -50,9 +50,9 @@ void engine_set_hint(MPI_Comm comm, hint_id hint)
     MPI_Info_free(&info);
 }
 
-void engine_use_table(const table_file *file, const char *path)
+void engine_use_table(const table *t)
 {
-    (void)file, (void)path;
+    (void)t;
 }
 
 void engine_open_lanes(const choice *c)

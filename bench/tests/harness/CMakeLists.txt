@@ -1,0 +1,6 @@
+add_library(faulty-collectives MODULE faulty.c)
+target_link_libraries(faulty-collectives PRIVATE MPI::MPI_C)
+set_target_properties(faulty-collectives PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+tutti_test(harness-faults
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults.sh $<TARGET_FILE:faulty-collectives>)
