@@ -148,29 +148,22 @@ void inbox_deliver(port *p, int peer, const envelope *e, const void *bytes)
     inbox_park(peer, &copy->arrival);
 }
 
-/* A claim may change the table, so the arrivals leave it first. Returns them as a list. */
-static inbox_entry *take_arrivals(const message *m)
+static inbox_entry **find_arrival(const message *m)
 {
-    inbox_entry *list = NULL;
-    for (inbox_entry **at = bucket_of(m->entry.peer, m->entry.key); *at;) {
-        if ((*at)->parked && matches(*at, m->entry.peer, m->entry.key)) {
-            inbox_entry *e = take(at);
-            e->next = list;
-            list = e;
-        } else {
-            at = &(*at)->next;
-        }
-    }
-    return list;
+    inbox_entry **at = bucket_of(m->entry.peer, m->entry.key);
+    while (*at && !((*at)->parked && matches(*at, m->entry.peer, m->entry.key)))
+        at = &(*at)->next;
+    return *at ? at : NULL;
 }
 
 void inbox_post(message *m)
 {
     add(&m->entry);
-    for (inbox_entry *e = take_arrivals(m), *next; e; e = next) {
-        next = e->next;
-        arrival *a = (arrival *)e;
+    /* A claim may change the table, so each search starts afresh. */
+    for (inbox_entry **at; (at = find_arrival(m));) {
+        arrival *a = (arrival *)*at;
         check_fit(m, &a->envelope);
+        take(at);
         a->claim(a, m);
     }
 }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "lanes/registry.h"
+
+typedef enum { ROUTE_MPI, ROUTE_LANES, ROUTE_MIXED, ROUTE_KIND_COUNT } route_kind;
+
+typedef struct {
+    port *port;
+    int path;
+    named_lane *counted_as; /* the spare paths of `auto` count as their device's first */
+} route_lane;
+
+struct route {
+    route_kind kind;
+    size_t min_chunk;
+    int lane_count;
+    route_lane *lanes;
+    lane_mask watched; /* tells whether the peer can be reached, whichever lanes it chose */
+    striping anywhere;
+    striping *by_numa; /* by the buffer's NUMA node; NULL where that makes no difference */
+    int numa_limit;
+    transfer_options options;
+    route *next;
+};
+
+/* Path 0 of a device, even one that is still on trial. Its bytes are not counted. */
+const route *route_of_device(lane_device *d);
+
+const striping *route_striping(const route *r, const void *buffer, size_t length);
+
+void routes_release(void);

@@ -1,0 +1,77 @@
+#include "job.h"
+
+#include "base/clock.h"
+#include "base/intern.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <stdio.h>
+
+enum { NAP_NS = 200 * NS_PER_US, FINALIZE_PAUSE_NS = 200 * NS_PER_MS };
+
+int rank, ranks;
+
+static MPI_Comm comm;
+static int *node_of_rank;
+
+const route *job_start(const char *lanes, const char *weights, int64_t timeout_ns)
+{
+    PMPI_Init(NULL, NULL);
+    PMPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    PMPI_Comm_rank(comm, &rank);
+    PMPI_Comm_size(comm, &ranks);
+    node_of_rank = NEW_ARRAY(int, ranks);
+    for (int r = 0; r < ranks; r++)
+        node_of_rank[r] = r;
+    network_start(&(network_setup){comm, node_of_rank, timeout_ns, NULL});
+    network_open_lanes(&lanes, 1);
+    transfer_options options = transfer_options_default();
+    options.lanes = intern(lanes);
+    options.lane_weights = intern(weights);
+    return network_route(&options);
+}
+
+void job_stop(void)
+{
+    fflush(stdout);
+    network_stop();
+    PMPI_Comm_free(&comm);
+    free(node_of_rank);
+    /* Without these MPICH 4.0.2 may hang in its finalisation over TCP. */
+    PMPI_Barrier(MPI_COMM_WORLD);
+    sleep_ns(FINALIZE_PAUSE_NS);
+    PMPI_Finalize();
+}
+
+void await(message *m)
+{
+    while (m && !network_collect(m)) {
+        if (!network_progress(true) && network_prepare_sleep())
+            network_sleep(NAP_NS);
+    }
+}
+
+static char pattern_at(uint64_t seed, size_t position)
+{
+    return (char)(((seed + position) * 0x9e3779b97f4a7c15U) >> 56);
+}
+
+char *pattern_create(uint64_t seed, size_t length)
+{
+    char *bytes = allocate_buffer(length);
+    seed = hash_mix(0, seed);
+    for (size_t i = 0; i < length; i++)
+        bytes[i] = pattern_at(seed, i);
+    return bytes;
+}
+
+bool pattern_holds(const char *bytes, uint64_t seed, size_t length)
+{
+    seed = hash_mix(0, seed);
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] != pattern_at(seed, i))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <stdbool.h>
+
+/* While no lane is polled, what makes a descriptor readable stays there: it must not end a sleep.
+ */
+void sleep_heed_descriptors(bool heed);

@@ -1,0 +1,151 @@
+#include "transport/tcp/connection.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    /* Headers and small payloads are read through here, many at a time. */
+    SCRATCH_BYTES = 16 * KIB,
+    /* So that one busy connection does not starve the others. */
+    CALLS_PER_TURN = 4,
+    WRITE_PARTS = 64,
+};
+
+static void set_events(connection *c, int operation, bool awaits_room)
+{
+    c->awaits_room = awaits_room;
+    struct epoll_event event = {EPOLLIN | (awaits_room ? EPOLLOUT : 0), {.ptr = c}};
+    if (epoll_ctl(c->owner->poller, operation, c->descriptor, &event))
+        fatal("lane %s cannot watch a socket: %s", c->owner->port->name, strerror(errno));
+}
+
+connection *connection_add(tcp_port *t, int descriptor, socket_state state, tcp_link *l)
+{
+    connection *c = NEW(connection);
+    *c = (connection){.descriptor = descriptor,
+                      .state = state,
+                      .owner = t,
+                      .link = l,
+                      .heard_ns = clock_ns(),
+                      .next = t->connections};
+    t->connections = c;
+    t->strangers += state == SOCKET_STRANGER;
+    set_events(c, EPOLL_CTL_ADD, state == SOCKET_DIALING);
+    return c;
+}
+
+void connection_open(connection *c, tcp_link *l)
+{
+    c->owner->strangers -= c->state == SOCKET_STRANGER;
+    c->state = SOCKET_OPEN;
+    c->link = l;
+    c->heard_ns = clock_ns();
+}
+
+void connection_close(connection *c)
+{
+    if (c->state == SOCKET_CLOSED)
+        return;
+    c->owner->strangers -= c->state == SOCKET_STRANGER;
+    c->state = SOCKET_CLOSED;
+    /* Closing is not enough if the program has forked. */
+    epoll_ctl(c->owner->poller, EPOLL_CTL_DEL, c->descriptor, NULL);
+    close(c->descriptor);
+    if (c->link && c->link->sender == c)
+        c->link->sender = NULL;
+    if (c->link && c->link->successor == c)
+        c->link->successor = NULL;
+}
+
+static void lose(connection *c, const char *cause)
+{
+    port_fail(c->link->port, c->link->path, c->link->peer, "%s", cause);
+    connection_close(c);
+}
+
+static bool would_block(void)
+{
+    return errno == EAGAIN || errno == EINTR;
+}
+
+static void take_end(connection *c)
+{
+    bool spare = c != c->link->sender && c != c->link->successor && !c->reader.header_bytes;
+    if (spare)
+        connection_close(c);
+    else
+        lose(c, "the peer closed the connection");
+}
+
+void connection_read(connection *c)
+{
+    static char scratch[SCRATCH_BYTES];
+    frame_reader *r = &c->reader;
+    for (int call = 0; call < CALLS_PER_TURN && c->state == SOCKET_OPEN; call++) {
+        size_t wanted = r->wanted;
+        struct iovec parts[] = {{r->target, wanted}, {scratch, sizeof scratch}};
+        ssize_t got =
+            wanted ? recvmsg(c->descriptor, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, 0)
+                   : recv(c->descriptor, scratch, sizeof scratch, 0);
+        if (got <= 0) {
+            if (!got)
+                take_end(c);
+            else if (!would_block())
+                lose(c, strerror(errno));
+            return;
+        }
+        size_t placed = (size_t)min64(got, (int64_t)wanted);
+        if (placed)
+            reader_placed(r, c->link, placed);
+        if (!reader_feed(r, c->link, scratch, (size_t)got - placed))
+            lose(c, "the peer's frames break the protocol");
+        if ((size_t)got < wanted + sizeof scratch)
+            break;
+    }
+}
+
+static void await_room(connection *c, bool awaits)
+{
+    if (c->awaits_room != awaits)
+        set_events(c, EPOLL_CTL_MOD, awaits);
+}
+
+/* Returns the connection to write to. */
+static connection *hand_over(tcp_link *l)
+{
+    if (l->successor && !l->written) {
+        await_room(l->sender, false);
+        shutdown(l->sender->descriptor, SHUT_WR);
+        l->sender = l->successor;
+        l->successor = NULL;
+    }
+    return l->sender;
+}
+
+void connection_write(connection *c)
+{
+    tcp_link *l = c->link;
+    for (int call = 0; call < CALLS_PER_TURN && l->queue.first; call++) {
+        c = hand_over(l);
+        struct iovec parts[WRITE_PARTS];
+        size_t bytes, count = (size_t)link_gather(l, parts, WRITE_PARTS, &bytes);
+        ssize_t sent = sendmsg(
+            c->descriptor, &(struct msghdr){.msg_iov = parts, .msg_iovlen = count}, MSG_NOSIGNAL);
+        if (sent < 0 && !would_block()) {
+            lose(c, strerror(errno));
+            return;
+        }
+        if (sent > 0)
+            link_wrote(l, (size_t)sent);
+        if (sent != (ssize_t)bytes)
+            break;
+    }
+    await_room(c, l->queue.first);
+}
