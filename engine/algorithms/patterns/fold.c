@@ -64,9 +64,11 @@ plan_address fold_members(plan_builder *b, const subgroup *g, plan_address own, 
 
 void fold_while_sending(plan_builder *b, const subgroup *g, const reduction *r)
 {
-    plan_address target = same_address(r->input, r->output) ? plan_scratch(b, r->bytes) : r->output;
+    bool in_place = same_address(r->input, r->output);
+    plan_address target = in_place ? plan_scratch(b, r->bytes) : r->output;
     plan_address result = fold_members(b, g, r->input, target, r->bytes);
-    plan_wait_all(b);
+    if (in_place)
+        plan_wait_all(b);
     plan_copy(b, r->output, result, r->bytes);
 }
 

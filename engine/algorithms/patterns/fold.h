@@ -13,7 +13,7 @@
 plan_address fold_members(plan_builder *b, const subgroup *g, plan_address own, plan_address target,
                           int64_t bytes);
 
-/* The same into r->output, where r->input is being sent. Leaves nothing in flight. */
+/* The same into r->output, where r->input is being sent. */
 void fold_while_sending(plan_builder *b, const subgroup *g, const reduction *r);
 
 /* A running value that is sent while its successor is formed, so that the two need separate
