@@ -104,7 +104,7 @@ static int64_t block_count(const exchange *x, int position)
     if (!x->work.ragged || x->ranks == 1)
         return x->count;
     int64_t steps = x->ranks - 1;
-    return x->count + (2 * (position % x->ranks) - steps) * x->count / steps;
+    return x->count + (2 * (int64_t)(position % x->ranks) - steps) * x->count / steps;
 }
 
 static uint64_t pair_key(int from, int to)

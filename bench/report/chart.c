@@ -148,7 +148,8 @@ static void put_x_axis(FILE *out, const chart *c, const extent *e)
         last = position(c, e, x);
         put_tic(out, tics++, tic_label(c, x).text, last);
     }
-    fprintf(out, ")\nset xlabel '%s'\n", c->x_label);
+    /* The blank line keeps the legend at a distance. */
+    fprintf(out, ")\nset xlabel \"%s\\n \"\n", c->x_label);
 }
 
 /* Tics at round numbers, more of them the narrower the range. */
@@ -156,8 +157,8 @@ static void put_y_axis(FILE *out, const chart *c, const extent *e)
 {
     static const struct {
         double most_span, mantissas[16];
-    } scales[] = {{1.8, {1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.75, 2, 2.5, 3, 4, 5, 6, 7, 8, 9}},
-                  {12, {1, 1.5, 2, 3, 4, 5, 7}},
+    } scales[] = {{2.8, {1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.75, 2, 2.5, 3, 4, 5, 6, 7, 8, 9}},
+                  {20, {1, 1.5, 2, 3, 4, 5, 7}},
                   {1000, {1, 2, 5}},
                   {INFINITY, {1}}};
     const double headroom = 1.15;

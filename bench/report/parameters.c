@@ -117,7 +117,7 @@ static void draw_blocks(album *a, const block_map *m, const point *p)
         "# Viridis, with the fastest brightest.\n"
         "set palette defined (0 '#fde725', 1 '#5ec962', 2 '#21918c', 3 '#3b528b', 4 '#440154')\n"
         "set cbrange [%g:%g]\nset cblabel '" TIME_LABEL
-        "'\nset rmargin at screen 0.84\nset style fill solid noborder\nunset key\n"
+        "' offset 1.5\nset rmargin at screen 0.84\nset style fill solid noborder\nunset key\n"
         "plot data using 1:2:(0.49):(0.49):3 with boxxyerror lc palette, \\\n"
         "    data using 1:2:4:($3 < %g ? 0x000000 : 0xffffff) with labels tc rgb variable",
         least, most, (least + most) / 2);

@@ -110,8 +110,8 @@ static char *cells_text(map *m, const results *r, int first, int end)
 static void put_script(FILE *out, const map *m, int legend_rows)
 {
     fprintf(out,
-            "set xrange [-0.5:%d.5]\nset yrange [%d.5:-0.5]\nset xlabel '" SIZE_LABEL
-            " (cells: algorithm, speed-up over the host)'\n"
+            "set xrange [-0.5:%d.5]\nset yrange [%d.5:-0.5]\nset xlabel \"" SIZE_LABEL
+            " (cells: algorithm, speed-up over the host)\\n \"\n"
             "set key below vertical maxrows %d Left reverse samplen 2 spacing 1.2\n"
             "set style fill solid border lc rgb '#ffffff'\nset xtics %s(",
             m->size_count - 1, m->rows.count - 1, legend_rows,

@@ -160,8 +160,3 @@ rank_score rank_sum_score(const double *a, int a_count, const double *b, int b_c
     double variance = (double)a_count * b_count / 12 * (n + 1 - ties / (n * (n - 1)));
     return (rank_score){(sum - CONTINUITY) / (n + 1) - b_count / 2.0, variance / pow(n + 1, 2)};
 }
-
-double rank_sum_p(const double *a, int a_count, const double *b, int b_count, double shift)
-{
-    return rank_score_p(rank_sum_score(a, a_count, b, b_count, shift));
-}

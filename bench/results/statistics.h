@@ -27,9 +27,8 @@ typedef struct {
     double excess, variance;
 } rank_score;
 
+/* Mann and Whitney's, for "a + shift lies below b". */
 rank_score rank_sum_score(const double *a, int a_count, const double *b, int b_count, double shift);
 void rank_score_add(rank_score *total, rank_score part);
+/* One-sided. */
 double rank_score_p(rank_score score);
-
-/* Mann and Whitney's test: the one-sided p-value for "a + shift lies below b". */
-double rank_sum_p(const double *a, int a_count, const double *b, int b_count, double shift);

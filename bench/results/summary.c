@@ -148,7 +148,7 @@ static void add_row(grid *g, const results *r, const point *p, const point *host
 {
     estimate time = point_time(p);
     double rate = point_bytes_per_second(p), share = point_share_of_limit(p, r);
-    bool compared = host && p != host;
+    bool compared = host && p->contender != CONTENDER_HOST;
     char *name = workload_name(&p->work);
     grid_add(g, "%s", name);
     free(name);
@@ -180,8 +180,8 @@ grid results_grid(const results *r, bool every_point)
         const point *host = results_rival(r, first, CONTENDER_HOST);
         const point *champion = results_champion(r, first);
         for (const point *p = &r->points[first]; p < &r->points[first] + count; p++)
-            if (every_point || p == champion || p->contender != CONTENDER_FORCED ||
-                point_is_wrong(p))
+            if (p->contender != CONTENDER_FORCED || every_point || point_is_wrong(p) ||
+                p == champion)
                 add_row(&g, r, p, host);
     }
     return g;

@@ -11,7 +11,8 @@ static bool is(const char *fault, MPI_Comm comm)
 {
     int rank;
     PMPI_Comm_rank(comm, &rank);
-    return rank == 1 && strcmp(getenv("FAULT"), fault) == 0;
+    const char *chosen = getenv("FAULT");
+    return rank == 1 && chosen && strcmp(chosen, fault) == 0;
 }
 
 int MPI_Allreduce(const void *send, void *recv, int count, MPI_Datatype type, MPI_Op op,
