@@ -9,6 +9,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define HAVE_LARGE_COUNTS (MPI_VERSION >= 4)
+#define HAVE_STATUS_OF_MANY (MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1))
 
 /* What a collective does not have is 0. Nothing here may be followed before it is known to be
  * significant on this rank. */

@@ -1,38 +1,62 @@
+/* The data moves by alltoallv: it sends each input only where it is needed, and MPICH 4.0.2's
+ * persistent gather and allgather give wrong data when they are started a second time. */
 #include "mpi/gathered.h"
 
 #include "base/memory.h"
 
 #include <string.h>
 
-enum { ALL_RANKS = -1 };
-
 struct gathered {
     MPI_Comm comm;
     MPI_Request request;
-    MPI_Datatype vector;
     bool persistent;
-    int root;
+    /* The lists count whole vectors, and share one allocation. */
+    MPI_Datatype vector;
+    int64_t vector_bytes;
+    int *send_counts, *send_places, *recv_counts, *recv_places;
     const void *input;
     char *inputs, *output;
-    int64_t vector_bytes;
     /* This rank's result combines the first `operands` vectors, over `bytes` from `offset`. */
     int operands;
     int64_t offset, bytes;
     reducer reduce;
 };
 
-static void choose_operands(gathered *g, const translation *tr, const team *t)
+static int operands_of(const call_key *key, int rank, int size)
 {
-    const call *c = &tr->call;
-    collective_id collective = c->key.collective;
-    g->operands = !tr->recv_is_output    ? 0
-                  : collective == SCAN   ? t->rank + 1
-                  : collective == EXSCAN ? t->rank
-                                         : t->size;
-    g->bytes = collective == REDUCE_SCATTER ? c->send_blocks.bytes[t->rank] : c->key.bytes;
-    g->offset = collective == REDUCE_SCATTER         ? c->send_blocks.offsets[t->rank]
-                : collective == REDUCE_SCATTER_BLOCK ? t->rank * g->bytes
-                                                     : 0;
+    switch (key->collective) {
+    case SCAN:
+        return rank + 1;
+    case EXSCAN:
+        return rank;
+    case REDUCE:
+        return rank == key->root ? size : 0;
+    default:
+        return size;
+    }
+}
+
+static void make_lists(gathered *g, const call_key *key, const team *t)
+{
+    g->send_counts = NEW_ARRAY(int, (int64_t)t->size *LIST_ENTRIES_PER_RANK);
+    g->send_places = g->send_counts + t->size;
+    g->recv_counts = g->send_places + t->size;
+    g->recv_places = g->recv_counts + t->size;
+    for (int peer = 0; g->vector_bytes && peer < t->size; peer++) {
+        g->send_counts[peer] = t->rank < operands_of(key, peer, t->size);
+        g->recv_counts[peer] = peer < g->operands;
+        g->recv_places[peer] = peer;
+    }
+}
+
+static void find_own_part(gathered *g, const call *c, int rank)
+{
+    bool listed = c->key.collective == REDUCE_SCATTER;
+    g->bytes = listed ? c->send_blocks.bytes[rank] : c->key.bytes;
+    if (listed)
+        g->offset = c->send_blocks.offsets[rank];
+    else if (c->key.collective == REDUCE_SCATTER_BLOCK)
+        g->offset = rank * g->bytes;
 }
 
 gathered *gathered_create(const translation *tr, const team *t, const void *send, void *recv,
@@ -42,33 +66,29 @@ gathered *gathered_create(const translation *tr, const team *t, const void *send
     gathered *g = NEW(gathered);
     g->comm = t->comm;
     g->persistent = key->form == FORM_PERSISTENT;
-    g->root = key->collective == REDUCE ? key->root : ALL_RANKS;
     g->vector_bytes = key->in_place ? tr->recv.bytes : tr->send.bytes;
     g->vector = host_bytes_type(g->vector_bytes);
-    /* The host checks the address even of an empty vector. */
-    g->input = !g->vector_bytes ? g : key->in_place ? recv : send;
+    g->input = key->in_place ? recv : send;
     g->output = recv;
     g->reduce = *reduce;
-    choose_operands(g, tr, t);
-    bool receives = g->root == ALL_RANKS || g->root == t->rank;
-    g->inputs = allocate_buffer((size_t)max64(receives ? t->size * g->vector_bytes : 0, 1));
+    g->operands = operands_of(key, t->rank, t->size);
+    g->inputs = allocate_buffer((size_t)max64(g->operands * g->vector_bytes, 1));
+    make_lists(g, key, t);
+    find_own_part(g, &tr->call, t->rank);
     if (g->persistent)
-        host_must(g->root == ALL_RANKS
-                      ? PMPI_Allgather_init(g->input, 1, g->vector, g->inputs, 1, g->vector,
-                                            g->comm, MPI_INFO_NULL, &g->request)
-                      : PMPI_Gather_init(g->input, 1, g->vector, g->inputs, 1, g->vector, g->root,
-                                         g->comm, MPI_INFO_NULL, &g->request),
+        host_must(PMPI_Alltoallv_init(g->input, g->send_counts, g->send_places, g->vector,
+                                      g->inputs, g->recv_counts, g->recv_places, g->vector, g->comm,
+                                      MPI_INFO_NULL, &g->request),
                   "prepare a gather");
     return g;
 }
 
 void gathered_start(gathered *g)
 {
-    host_must(g->persistent          ? PMPI_Start(&g->request)
-              : g->root == ALL_RANKS ? PMPI_Iallgather(g->input, 1, g->vector, g->inputs, 1,
-                                                       g->vector, g->comm, &g->request)
-                                     : PMPI_Igather(g->input, 1, g->vector, g->inputs, 1, g->vector,
-                                                    g->root, g->comm, &g->request),
+    host_must(g->persistent ? PMPI_Start(&g->request)
+                            : PMPI_Ialltoallv(g->input, g->send_counts, g->send_places, g->vector,
+                                              g->inputs, g->recv_counts, g->recv_places, g->vector,
+                                              g->comm, &g->request),
               "start a gather");
 }
 
@@ -109,5 +129,6 @@ void gathered_destroy(gathered *g)
         PMPI_Request_free(&g->request);
     PMPI_Type_free(&g->vector);
     free(g->inputs);
+    free(g->send_counts);
     free(g);
 }

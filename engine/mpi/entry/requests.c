@@ -3,8 +3,6 @@
  * it gives them empty statuses, and never reports them as the ones that completed. */
 #include "mpi/entry/handles.h"
 
-#define HAVE_STATUS_OF_MANY (MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1))
-
 /* A Test call completes the requests that it reports; a Request_get_status call only looks. */
 typedef enum { COMPLETE, LOOK } effect;
 
