@@ -5,6 +5,8 @@ target_include_directories(tutti-tuner PUBLIC .)
 target_link_libraries(tutti-tuner PUBLIC tutti-bench)
 set_source_files_properties(cli/job.c PROPERTIES COMPILE_DEFINITIONS
                             TUTTI_MPIEXEC="$<$<BOOL:${MPIEXEC_EXECUTABLE}>:${MPIEXEC_EXECUTABLE}>")
+set_source_files_properties(emit/link.c emit/engine_build.c PROPERTIES COMPILE_DEFINITIONS
+  "TUTTI_COMPILER=\"${CMAKE_C_COMPILER}\";TUTTI_SOVERSION=\"${PROJECT_VERSION_MAJOR}\"")
 tutti_warnings(tutti-tuner)
 
 add_executable(tutti main.c)

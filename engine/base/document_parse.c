@@ -6,6 +6,7 @@
 #include "base/intern.h"
 #include "base/memory.h"
 #include "base/names.h"
+#include "base/units.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -241,6 +242,9 @@ bool documents_parse(const char *name, const char *text, size_t length, document
                      failure *why)
 {
     *out = (documents){0};
+    if (length > MAX_YAML_BYTES)
+        return fail(why, "%s: the file is larger than the limit of %s", name,
+                    bytes_format(MAX_YAML_BYTES).text);
     reader r = {.name = intern(name), .text = text, .length = length, .out = out, .why = why};
     if (!yaml_parser_initialize(&r.parser))
         return fail(why, "%s: out of memory", name);

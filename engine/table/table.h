@@ -20,6 +20,12 @@ typedef struct {
     const char *runner_up; /* an interned SPEC, or NULL */
 } evidence;
 
+static inline bool evidence_is_known(const evidence *e)
+{
+    return e->median_us > 0 || e->host_median_us > 0 || e->runner_up_median_us > 0 || e->samples ||
+           e->bytes || e->runner_up;
+}
+
 typedef struct {
     collective_id collective;
     range ranks, nodes, ppn, bytes;

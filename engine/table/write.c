@@ -122,8 +122,7 @@ static void put_time(yaml_emitter_t *out, const char *key, double us)
 
 static void put_evidence(yaml_emitter_t *out, const evidence *e)
 {
-    if (!(e->median_us > 0 || e->host_median_us > 0 || e->runner_up_median_us > 0 || e->samples ||
-          e->bytes || e->runner_up))
+    if (!evidence_is_known(e))
         return;
     open_mapping(out, "evidence", YAML_FLOW_MAPPING_STYLE);
     put_pair(out, "bytes", e->bytes ? bytes_format(e->bytes).text : NULL);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "runtime/runtime.h"
+#include "table/settings.h"
 
 #include <mpi.h>
 #include <signal.h>
@@ -86,18 +86,32 @@ static void leave_now(int signal_number)
     _exit(final_status);
 }
 
-/* MPICH before 5 can hang in MPI_Finalize over UCX's TCP, when one of three or more ranks closes
- * its connections while another still talks. */
-static bool finalize_may_hang(void)
-{
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
-    int size;
-    PMPI_Comm_size(MPI_COMM_WORLD, &size);
-    return size > 2;
-#else
-    return false;
-#endif
+static int settle(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)key, (void)value, (void)state;
+    PMPI_Barrier(comm);
+    sleep_ns((int64_t)SETTLE_MS * NS_PER_MS);
+    return MPI_SUCCESS;
 }
+
+/* MPICH before 5 can hang in MPI_Finalize over UCX's TCP with three or more ranks, unless all fall
+ * silent first. It deletes the world's attributes after the engine has sent its last message. */
+static void settle_while_finalizing(void)
+{
+    int size, key;
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (size < 3)
+        return;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, settle, &key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_WORLD, key, NULL);
+    PMPI_Comm_free_keyval(&key);
+}
+#else
+static void settle_while_finalizing(void)
+{
+}
+#endif
 
 exit_status job_end(exit_status status)
 {
@@ -105,11 +119,7 @@ exit_status job_end(exit_status status)
     /* Launchers combine differing statuses bit by bit, which would make 3 of 1 and 2. */
     int own = (int)status, worst = own;
     PMPI_Allreduce(&own, &worst, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-    runtime_stop();
-    if (finalize_may_hang()) {
-        PMPI_Barrier(MPI_COMM_WORLD);
-        sleep_ns((int64_t)SETTLE_MS * NS_PER_MS);
-    }
+    settle_while_finalizing();
     /* Every file is written by now, so a hang all the same costs only time. */
     final_status = worst;
     signal(SIGALRM, leave_now);

@@ -1,0 +1,138 @@
+#include "check/inspect.h"
+
+#include "base/file.h"
+#include "base/json_file.h"
+#include "base/memory.h"
+#include "base/names.h"
+#include "check/content.h"
+#include "results/results.h"
+#include "results/text.h"
+#include "tables/dead_rules.h"
+
+#include <string.h>
+
+static const char *plural(int count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static bool inspect_table(const documents *d, findings *f, failure *why)
+{
+    table_file file;
+    if (!table_file_read(d, &file, why))
+        return false;
+    int rules = 0;
+    for (int i = 0; i < file.count; i++) {
+        find_dead_rules(&file.tables[i], f->warnings);
+        rules += file.tables[i].rule_count;
+    }
+    f->summary = file.count > 1
+                     ? format_text("a valid table of %d rule%s for %d kinds of machine", rules,
+                                   plural(rules), file.count)
+                     : format_text("a valid table of %d rule%s for %s", rules, plural(rules),
+                                   machine_kind_format(&file.tables[0].machine));
+    f->content = f->wants_content ? table_content(&file) : NULL;
+    table_file_release(&file);
+    return true;
+}
+
+static bool inspect_campaign(const char *path, const char *text, size_t length, findings *f,
+                             failure *why)
+{
+    campaign c;
+    if (!campaign_parse(path, text, length, &c, why))
+        return false;
+    int collectives = __builtin_popcount(campaign_collectives(&c));
+    f->summary = format_text("a valid campaign for %d collective%s with a budget of %s",
+                             collectives, plural(collectives), duration_format(c.budget_ns).text);
+    f->content = f->wants_content ? campaign_content(&c) : NULL;
+    campaign_release(&c);
+    return true;
+}
+
+static bool inspect_yaml(const char *path, const char *text, size_t length, findings *f,
+                         failure *why)
+{
+    static const char *const formats[] = {TABLE_FORMAT, CAMPAIGN_FORMAT, NULL};
+    documents d;
+    if (!documents_parse(path, text, length, &d, why))
+        return false;
+    const item *format = item_find(d.roots[0], "format");
+    const char *nearest = format ? name_nearest(formats, format->text) : NULL;
+    bool is_campaign = nearest
+                           ? nearest == formats[1]
+                           : d.roots[0]->kind == ITEM_MAPPING && !item_find(d.roots[0], "rules");
+    bool valid =
+        is_campaign ? inspect_campaign(path, text, length, f, why) : inspect_table(&d, f, why);
+    documents_release(&d);
+    return valid;
+}
+
+static bool inspect_results(const char *path, findings *f, failure *why)
+{
+    results r;
+    if (!results_load(path, &r, why))
+        return false;
+    f->summary = format_text("valid results with %d point%s", r.point_count, plural(r.point_count));
+    if (f->wants_content) {
+        draft d;
+        results_write(&r, draft_open(&d));
+        char *text = draft_text(&d);
+        f->content = json_loads(text, 0, NULL);
+        free(text);
+    }
+    results_release(&r);
+    return true;
+}
+
+static bool call_is_complete(const json_t *call, failure *why)
+{
+    static const char *const numbers[] = {"nodes",     "ppn",   "bytes_min",
+                                          "bytes_max", "count", "seconds"};
+    if (!json_is_string(json_object_get(call, "collective")))
+        return fail(why, "it names no collective");
+    for (int i = 0; i < COUNT_OF(numbers); i++) {
+        const json_t *number = json_object_get(call, numbers[i]);
+        if (!json_is_number(number) || json_number_value(number) < 0)
+            return fail(why, "\"%s\" must be a number from 0 up", numbers[i]);
+    }
+    return true;
+}
+
+static bool inspect_profile(const char *path, findings *f, failure *why)
+{
+    json_t *profile = json_file_load(path, "tutti-profile/1", why),
+           *calls = json_object_get(profile, "calls");
+    bool valid =
+        profile && (json_is_array(calls) || fail(why, "%s: \"calls\" must be a list", path));
+    int count = (int)json_array_size(calls);
+    for (int i = 0; valid && i < count; i++)
+        valid = call_is_complete(json_array_get(calls, (size_t)i), why) ||
+                fail_within(why, "%s: call %d: ", path, i + 1);
+    f->summary = format_text("a valid profile with %d kind%s of call", count, plural(count));
+    f->content = valid && f->wants_content ? json_incref(profile) : NULL;
+    json_decref(profile);
+    return valid;
+}
+
+/* JSON is YAML too, so a table may look like it. The format's name in quotes tells them apart, in
+ * a truncated file as well. */
+static bool holds_json_format(const char *text, const char *quoted_name)
+{
+    const char *brace = strchr(text, '{');
+    return brace && !memchr(text, ':', (size_t)(brace - text)) && strcasestr(brace, quoted_name);
+}
+
+bool inspect_file(const char *path, findings *f, failure *why)
+{
+    size_t length;
+    char *text = file_read(path, MAX_JSON_BYTES, &length, why);
+    if (!text)
+        return false;
+    bool valid = holds_json_format(text, "\"tutti-results") ? inspect_results(path, f, why)
+                 : holds_json_format(text, "\"tutti-profile")
+                     ? inspect_profile(path, f, why)
+                     : inspect_yaml(path, text, length, f, why);
+    free(text);
+    return valid;
+}
