@@ -19,7 +19,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 option(TUTTI_VERBS "Build RDMA lanes where rdma-core is installed" ON)
 if(TUTTI_VERBS)
-  pkg_check_modules(VERBS IMPORTED_TARGET libibverbs)
+  pkg_check_modules(VERBS IMPORTED_TARGET libibverbs>=1.11)
 endif()
 if(TUTTI_VERBS AND VERBS_FOUND)
   set(TUTTI_HAVE_VERBS ON)
