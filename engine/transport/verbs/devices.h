@@ -1,6 +1,7 @@
 /* This node's InfiniBand and RoCE ports. */
 #pragma once
 
+#include "base/transfer_options.h"
 #include "transport/driver.h"
 
 #include <infiniband/verbs.h>
