@@ -1,5 +1,6 @@
 /* Dissemination barrier. Each round multiplies by the radix the number of ranks that a rank has
  * heard from, so all have heard from all after ceil(log_radix(size)) rounds. */
+#include "algorithms/patterns/dissemination.h"
 #include "algorithms/algorithm.h"
 
 enum { RADIX, PARAMETER_COUNT };
@@ -11,13 +12,8 @@ static const parameter parameters[] = {
 
 static void build(plan_builder *b, const problem *p, const int64_t *values)
 {
-    for (int64_t heard = 1; heard < p->size; heard *= values[RADIX]) {
-        for (int64_t gap = heard; gap < heard * values[RADIX] && gap < p->size; gap += heard) {
-            plan_signal(b, (int)((p->rank + gap) % p->size));
-            plan_expect(b, (int)((p->rank + p->size - gap) % p->size));
-        }
-        plan_wait_all(b);
-    }
+    subgroup team = whole_team(p);
+    dissemination_barrier(b, &team, (int)values[RADIX]);
 }
 
 const algorithm barrier_dissemination = {

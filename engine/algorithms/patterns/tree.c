@@ -36,7 +36,7 @@ static void reduce_segment(plan_builder *b, const tree *t, const reduction *r)
     if (t->parent != NOBODY && t->child_count)
         target = plan_scratch(b, r->bytes);
     for (int i = t->child_count - 1; i >= 0; i--) {
-        plan_recv_reduce(b, t->children[i], target, value, r->bytes, false);
+        plan_recv_reduce(b, t->children[i], target, value, r->bytes, t->children[i] < b->rank);
         value = target;
         if (i)
             await_incoming(b);

@@ -19,7 +19,8 @@ void chain_tree(tree *t, const subgroup *g, int root, int chains);
 void tree_bcast(plan_builder *b, const tree *t, plan_address data, int64_t bytes,
                 int64_t segment_bytes);
 
-/* For commutative operators. Only the root's output is used. */
+/* Keeps rank order only if each subtree is a run of ranks and farther children come first. Only
+ * the root's output is used. */
 void tree_reduce(plan_builder *b, const tree *t, const reduction *r, int64_t segment_bytes);
 
 /* The two halves of a barrier: the root learns that all have come, and then lets them go. */

@@ -1,0 +1,157 @@
+#include "algorithms/hierarchy/hierarchy.h"
+
+#include "algorithms/patterns/knomial.h"
+
+#include <string.h>
+
+const char *const level_names[] = {"l3", "numa", "socket", "node", NULL};
+const char *const tree_pattern_names[] = {"flat", "knomial", "chain", NULL};
+const char *const block_pattern_names[] = {"flat", "knomial", NULL};
+
+/* Those of the wanted levels that divide the next one out into more than single ranks. */
+static bool level_counts(const layout *l, int64_t wanted, int level)
+{
+    int outer = level + 1;
+    while (outer < LEVEL_COUNT && !(wanted >> outer & 1))
+        outer++;
+    int count = l->level[level].count;
+    return (wanted >> level & 1) && count < l->ranks &&
+           count > (outer < LEVEL_COUNT ? l->level[outer].count : 1);
+}
+
+/* Keeps the order within each domain. */
+static void sort_by_domain(hierarchy *h, const domains *d)
+{
+    int *sorted = NEW_ARRAY(int, h->size), *placed = NEW_ARRAY(int, d->count);
+    for (int i = 0; i < h->size; i++) {
+        int domain = d->of_rank[h->order[i]];
+        sorted[d->first[domain] + placed[domain]++] = h->order[i];
+    }
+    free(placed);
+    free(h->order);
+    h->order = sorted;
+}
+
+int part_size(const hierarchy *h, int tier_index, int position)
+{
+    if (!tier_index)
+        return 1;
+    const domains *d = h->groups[tier_index - 1];
+    return domain_size(d, d->of_rank[h->order[position]]);
+}
+
+static bool same_part(const hierarchy *h, int tier_index, int a, int b)
+{
+    const domains *d = tier_index ? h->groups[tier_index - 1] : NULL;
+    return d ? d->of_rank[a] == d->of_rank[b] : a == b;
+}
+
+static void find_parts(hierarchy *h, int index, const problem *p, int start, int end)
+{
+    tier *t = &h->tiers[index];
+    int count = 0;
+    for (int at = start; at < end; at += part_size(h, index, at))
+        count++;
+    t->first = NEW_ARRAY(int, count + 1);
+    t->ranks = NEW_ARRAY(int, count);
+    t->leaders = (subgroup){.ranks = t->ranks, .size = count};
+    t->first[0] = start;
+    for (int i = 0; i < count; i++) {
+        t->first[i + 1] = t->first[i] + part_size(h, index, t->first[i]);
+        t->ranks[i] = h->order[t->first[i]];
+        if (same_part(h, index, t->ranks[i], p->rank))
+            t->leaders.self = i;
+        if (collective_has_root(p->shared.collective) &&
+            same_part(h, index, t->ranks[i], p->root)) {
+            t->ranks[i] = p->root;
+            t->head = i;
+        }
+    }
+}
+
+static tier tier_with(int64_t pattern, int64_t radix)
+{
+    return (tier){.pattern = (tier_pattern)pattern,
+                  .radix = pattern == PATTERN_FLAT ? MAX_RADIX : (int)radix};
+}
+
+hierarchy hierarchy_create(const problem *p, const int64_t *values)
+{
+    hierarchy h = {.size = p->size, .order = NEW_ARRAY(int, p->size), .rank_order = true};
+    for (int rank = 0; rank < p->size; rank++)
+        h.order[rank] = rank;
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        if (!level_counts(p->shared.layout, values[LEVELS], level))
+            continue;
+        const domains *d = &p->shared.layout->level[level];
+        sort_by_domain(&h, d);
+        h.rank_order &= d->consecutive;
+        h.groups[h.top] = d;
+        h.tiers[h.top++] = tier_with(values[FIRST_LEVEL_PATTERN + level], values[RADIX]);
+    }
+    h.tiers[h.top] = tier_with(values[TOP_PATTERN], values[RADIX]);
+    for (int index = h.top, start = 0, end = p->size; index >= 0; index--) {
+        find_parts(&h, index, p, start, end);
+        const tier *t = &h.tiers[index];
+        start = t->first[t->leaders.self];
+        end = t->first[t->leaders.self + 1];
+        if (!h.reach && t->ranks[t->leaders.self] == p->rank)
+            h.reach = index + 1;
+    }
+    return h;
+}
+
+void hierarchy_release(hierarchy *h)
+{
+    for (int index = 0; index <= h->top; index++) {
+        free(h->tiers[index].first);
+        free(h->tiers[index].ranks);
+    }
+    free(h->order);
+}
+
+/* A reduction takes the last child first, and keeps rank order if that is always the nearest. */
+static void sort_farthest_first(tree *t, int rank)
+{
+    for (int i = 1; i < t->child_count; i++) {
+        int child = t->children[i], at = i;
+        for (; at && abs(t->children[at - 1] - rank) < abs(child - rank); at--)
+            t->children[at] = t->children[at - 1];
+        t->children[at] = child;
+    }
+}
+
+void hierarchy_tree(plan_builder *b, const hierarchy *h, int tier_count, tree *t)
+{
+    t->parent = NOBODY;
+    t->child_count = 0;
+    for (int index = (int)min64(tier_count, h->reach) - 1; index >= 0; index--) {
+        const tier *level = &h->tiers[index];
+        tree part;
+        if (level->pattern == PATTERN_CHAIN)
+            chain_tree(&part, &level->leaders, level->head, 1);
+        else
+            knomial_tree(&part, &level->leaders, level->head, level->radix);
+        if (part.parent != NOBODY)
+            t->parent = part.parent;
+        if (t->child_count + part.child_count > MAX_CHILDREN) {
+            plan_fail(b, "a leader has too many children: use knomial patterns");
+            return;
+        }
+        memcpy(t->children + t->child_count, part.children, (size_t)part.child_count * sizeof(int));
+        t->child_count += part.child_count;
+    }
+    if (h->rank_order)
+        sort_farthest_first(t, b->rank);
+}
+
+reduction_order hierarchy_order(const call_signature *call, const int64_t *values)
+{
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        if (level_counts(call->layout, values[LEVELS], level) &&
+            (!call->layout->level[level].consecutive ||
+             values[FIRST_LEVEL_PATTERN + level] == PATTERN_CHAIN))
+            return ORDER_ANY;
+    }
+    return values[TOP_PATTERN] == PATTERN_CHAIN ? ORDER_ANY : ORDER_RANKS;
+}
