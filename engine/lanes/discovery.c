@@ -45,10 +45,6 @@ typedef struct {
     double failed_rank, bytes_per_second, negated_latency_us;
 } outcome;
 
-#ifdef TUTTI_HAVE_VERBS
-#pragma weak verbs_driver
-#endif
-
 static inventory *of_rank_0;
 static bool auto_was_opened;
 
