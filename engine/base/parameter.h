@@ -19,13 +19,13 @@ typedef struct {
     const char *name;
     parameter_type type;
     int64_t min, max; /* inclusive; for INT and BYTES */
-    bool allows_auto;
     int64_t default_value;
     const char *const *names; /* for CHOICE and SET; ends with NULL */
     /* What a search tries unless its campaign says otherwise, in ascending order. A parameter with
      * no such values is searched only when a campaign names it. */
     int64_t sweep[MAX_SWEEP_VALUES];
     int sweep_count;
+    bool allows_auto;
     const char *help;
 } parameter;
 
