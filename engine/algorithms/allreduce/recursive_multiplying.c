@@ -38,7 +38,7 @@ static void join_runs(plan_builder *b, const problem *p, int64_t radix, int64_t 
     }
     plan_address target = running_target(b, v);
     if (position < last_length) {
-        int peers[MAX_RADIX];
+        int peers[MAX_RADIX] = {0};
         subgroup partners = {.ranks = peers, .self = (int)((p->rank - first) / length)};
         for (int64_t peer = first + position; peer < end; peer += length)
             peers[partners.size++] = (int)peer;

@@ -52,15 +52,16 @@ static void binary_tree(tree *t, const subgroup *g, int root, int which)
 static void start_end_of_tree(plan_builder *b, const tree *t, const reduction *half,
                               int64_t segment_bytes, bool reduces)
 {
+    int peer = t->child_count ? t->children[0] : t->parent;
     plan_label(b, LABEL_BACKGROUND);
     for (segments s = reduction_segments(b, half, segment_bytes); s.more; segments_next(b, &s)) {
         reduction piece = reduction_segment(half, &s);
         if (t->parent == NOBODY && reduces)
-            plan_recv_reduce(b, t->children[0], piece.output, piece.input, piece.bytes, false);
+            plan_recv_reduce(b, peer, piece.output, piece.input, piece.bytes, false);
         else if (t->parent == NOBODY || reduces)
-            plan_send(b, reduces ? t->parent : t->children[0], piece.input, piece.bytes);
+            plan_send(b, peer, piece.input, piece.bytes);
         else
-            plan_recv(b, t->parent, piece.output, piece.bytes);
+            plan_recv(b, peer, piece.output, piece.bytes);
     }
     plan_label(b, LABEL_IN);
 }

@@ -237,7 +237,7 @@ static void uneven_nodes_are_right_in_any_placement(void **state)
     for (int i = 0; i < COUNT_OF(placements); i++) {
         place places[10] = {0};
         for (int r = 0; r < COUNT_OF(places); r++)
-            places[r].at[LEVEL_NODE] = placements[i][r];
+            places[r].at[LEVEL_NODE] = placements[i][r] - '0';
         layout *l = layout_create(places, COUNT_OF(places));
         prove_on(l, "");
         prove_on(l, "block_h=2,block_w=3,chunks=1");
