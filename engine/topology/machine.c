@@ -118,13 +118,21 @@ place machine_place_of_process(const machine *m)
     return found;
 }
 
-place machine_place_of_core(const machine *m, int core)
+static int depth_of_cores(const machine *m)
 {
     int depth = hwloc_get_type_or_below_depth(m->topology, HWLOC_OBJ_CORE);
-    if (depth < 0)
-        depth = hwloc_get_type_depth(m->topology, HWLOC_OBJ_PU);
-    unsigned index = (unsigned)core % hwloc_get_nbobjs_by_depth(m->topology, depth);
-    return place_of_cpus(m, hwloc_get_obj_by_depth(m->topology, depth, index)->cpuset);
+    return depth < 0 ? hwloc_get_type_depth(m->topology, HWLOC_OBJ_PU) : depth;
+}
+
+int machine_core_count(const machine *m)
+{
+    return (int)hwloc_get_nbobjs_by_depth(m->topology, depth_of_cores(m));
+}
+
+place machine_place_of_core(const machine *m, int core)
+{
+    unsigned index = (unsigned)(core % machine_core_count(m));
+    return place_of_cpus(m, hwloc_get_obj_by_depth(m->topology, depth_of_cores(m), index)->cpuset);
 }
 
 layout *layout_pretend(const char *description, int nodes, int ppn, failure *why)

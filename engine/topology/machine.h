@@ -14,6 +14,8 @@ void machine_destroy(machine *m);
 /* Where the calling process is bound. The node's label is left 0. */
 place machine_place_of_process(const machine *m);
 
+int machine_core_count(const machine *m);
+
 /* Where a core is, counting round again past the last. The node's label is left 0. */
 place machine_place_of_core(const machine *m, int core);
 
