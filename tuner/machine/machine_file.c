@@ -1,0 +1,114 @@
+#include "machine/machine_file.h"
+
+#include "base/intern.h"
+#include "base/json_file.h"
+#include "base/memory.h"
+#include "base/names.h"
+#include "lanes/registry.h"
+
+#include <string.h>
+
+const char *const place_keys[] = {
+    [LEVEL_L3] = "l3", [LEVEL_NUMA] = "numa", [LEVEL_SOCKET] = "socket"};
+
+static bool read_place(const json_t *json, place *out, failure *why)
+{
+    for (int level = 0; level < LEVEL_NODE; level++) {
+        const json_t *value = json_object_get(json, place_keys[level]);
+        json_int_t number = json_integer_value(value);
+        if (!json_is_null(value) && (!json_is_integer(value) || number < 0 || number > INT32_MAX))
+            return fail(why, "\"%s\" must be a domain's number or null", place_keys[level]);
+        out->at[level] = json_is_null(value) ? PLACE_UNKNOWN : (int32_t)number;
+    }
+    return true;
+}
+
+static bool read_cores(const json_t *cores, machine_file *out, failure *why)
+{
+    out->core_count = (int)json_array_size(cores);
+    if (!out->core_count)
+        return fail(why, "\"cores\" must list at least one core");
+    out->cores = NEW_ARRAY(place, out->core_count);
+    for (int i = 0; i < out->core_count; i++) {
+        if (!read_place(json_array_get(cores, (size_t)i), &out->cores[i], why))
+            return fail_within(why, "core %d: ", i);
+    }
+    return true;
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static bool check_lanes(const json_t *lanes, failure *why)
+{
+    bool valid = json_is_array(lanes);
+    for (size_t i = 0; valid && i < json_array_size(lanes); i++)
+        valid = text_at(json_array_get(lanes, i), "name");
+    return valid || fail(why, "\"lanes\" must list lanes, each with a \"name\"");
+}
+
+bool machine_file_load(const char *path, machine_file *out, failure *why)
+{
+    json_t *json = json_file_load(path, MACHINE_FORMAT, why);
+    if (!json)
+        return false;
+    const json_t *kind = json_object_get(json, "machine");
+    *out = (machine_file){.kind = {intern(text_at(kind, "cpu")), intern(text_at(kind, "mpi")),
+                                   intern(text_at(kind, "lanes"))},
+                          .lanes = json_incref(json_object_get(json, "lanes"))};
+    bool valid =
+        read_cores(json_object_get(json, "cores"), out, why) && check_lanes(out->lanes, why);
+    json_decref(json);
+    if (!valid)
+        machine_file_release(out);
+    return valid || fail_within(why, "%s: ", path);
+}
+
+void machine_file_release(machine_file *file)
+{
+    free(file->cores);
+    json_decref(file->lanes);
+    *file = (machine_file){0};
+}
+
+layout *machine_file_layout(const machine_file *file, int nodes, int ppn, failure *why)
+{
+    if (nodes < 1 || ppn < 1 || nodes > INT32_MAX / ppn) {
+        failure_set(why, "cannot place %d nodes of %d ranks", nodes, ppn);
+        return NULL;
+    }
+    place *places = NEW_ARRAY(place, nodes * ppn);
+    for (int rank = 0; rank < nodes * ppn; rank++) {
+        places[rank] = file->cores[rank % ppn % file->core_count];
+        places[rank].at[LEVEL_NODE] = rank / ppn;
+    }
+    layout *l = layout_create(places, nodes * ppn);
+    free(places);
+    return l;
+}
+
+static bool has_device(const machine_file *file, const char *device)
+{
+    bool found = strcmp(device, "mpi") == 0;
+    for (size_t i = 0; !found && i < json_array_size(file->lanes); i++) {
+        char *name = copy_text(text_at(json_array_get(file->lanes, i), "name"));
+        lane_name_split(name);
+        found = strcmp(device, "auto") == 0 ? strcmp(name, "mpi") != 0 : strcmp(name, device) == 0;
+        free(name);
+    }
+    return found;
+}
+
+bool machine_file_has_lanes(const transfer_options *options, void *file)
+{
+    pieces names = pieces_of(options->lanes ? options->lanes : "mpi", "+");
+    bool found = true;
+    for (int i = 0; found && i < names.count; i++) {
+        lane_name_split(names.at[i]);
+        found = has_device(file, names.at[i]);
+    }
+    pieces_release(&names);
+    return found;
+}

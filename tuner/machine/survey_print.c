@@ -1,0 +1,141 @@
+#include "machine/survey.h"
+
+#include "base/memory.h"
+#include "machine/machine_file.h"
+#include "results/grid.h"
+
+#include <string.h>
+
+static const double BYTES_PER_MEGABYTE = 1e6, PERCENT = 100;
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "unknown";
+}
+
+static void finish(grid *g, FILE *out)
+{
+    fputc('\n', out);
+    grid_write_text(g, out);
+    grid_release(g);
+}
+
+/* Domains are numbered from 0 without gaps. */
+static json_int_t count_domains(const json_t *cores, level_id level)
+{
+    json_int_t count = 1;
+    for (size_t i = 0; i < json_array_size(cores); i++) {
+        const json_t *domain = json_object_get(json_array_get(cores, i), place_keys[level]);
+        if (json_integer_value(domain) >= count)
+            count = json_integer_value(domain) + 1;
+    }
+    return count;
+}
+
+static void print_summary(const json_t *survey, FILE *out)
+{
+    const json_t *kind = json_object_get(survey, "machine"),
+                 *cores = json_object_get(survey, "cores");
+    fprintf(out, "Machine:    %s; %s\n", text_at(kind, "cpu"), text_at(kind, "mpi"));
+    fprintf(out, "Job:        ranks %zu, nodes %zu\n",
+            json_array_size(json_object_get(survey, "ranks")),
+            json_array_size(json_object_get(survey, "nodes")));
+    fprintf(out, "First node: sockets %lld, NUMA domains %lld, L3 caches %lld, cores %zu%s\n",
+            count_domains(cores, LEVEL_SOCKET), count_domains(cores, LEVEL_NUMA),
+            count_domains(cores, LEVEL_L3), json_array_size(cores),
+            json_is_string(json_object_get(survey, "pretended_topology"))
+                ? " (pretended: TUTTI_TOPOLOGY)"
+                : "");
+}
+
+static void print_ranks(const json_t *survey, FILE *out)
+{
+    static const grid_column columns[] = {{"rank", true},   {"node", false}, {"CPUs", false},
+                                          {"socket", true}, {"NUMA", true},  {"L3", true}};
+    grid g = {.columns = columns, .column_count = COUNT_OF(columns)};
+    const json_t *ranks = json_object_get(survey, "ranks"),
+                 *nodes = json_object_get(survey, "nodes");
+    for (size_t r = 0; r < json_array_size(ranks); r++) {
+        const json_t *rank = json_array_get(ranks, r);
+        size_t node = (size_t)json_integer_value(json_object_get(rank, "node"));
+        grid_add(&g, "%zu", r);
+        grid_add(&g, "%zu %s", node, text_at(json_array_get(nodes, node), "name"));
+        grid_add(&g, "%s", text_at(rank, "cpus"));
+        for (int level = LEVEL_SOCKET; level >= 0; level--) {
+            const json_t *domain = json_object_get(rank, place_keys[level]);
+            if (json_is_integer(domain))
+                grid_add(&g, "%lld", json_integer_value(domain));
+            else
+                grid_add(&g, "any");
+        }
+    }
+    finish(&g, out);
+}
+
+static const json_t *find(const json_t *list, const char *key, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (strcmp(text_at(json_array_get(list, i), key), name) == 0)
+            return json_array_get(list, i);
+    }
+    return NULL;
+}
+
+static void add_number(grid *g, const json_t *object, const char *key, double unit)
+{
+    const json_t *value = json_object_get(object, key);
+    if (json_is_number(value))
+        grid_add(g, "%.1f", json_number_value(value) / unit);
+    else
+        grid_skip(g);
+}
+
+static void add_lane(grid *g, const json_t *survey, const char *name)
+{
+    const json_t *lane = find(json_object_get(survey, "lanes"), "name", name);
+    const json_t *device = find(json_object_get(survey, "devices"), "name", name);
+    const json_t *near = json_array_get(json_object_get(device, "local_numa"), 0);
+    grid_add(g, "%s", name);
+    add_number(g, lane, "latency_us", 1);
+    add_number(g, lane, "bytes_per_second", BYTES_PER_MEGABYTE);
+    add_number(g, device, "reported_bytes_per_second", BYTES_PER_MEGABYTE);
+    if (near)
+        grid_add(g, "%lld", json_integer_value(near));
+    else
+        grid_skip(g);
+    add_number(g,
+               find(json_object_get(json_object_get(survey, "striping"), "stripes"), "lane", name),
+               "share", 1 / PERCENT);
+    if (!lane)
+        grid_add(g, "not open");
+    else
+        grid_add(g, "%s", strcmp(name, "mpi") == 0 ? "the host's; not measured" : "");
+}
+
+static void print_lanes(const json_t *survey, FILE *out)
+{
+    static const grid_column columns[] = {
+        {"lane", false}, {"latency us", true}, {"MB/s", true}, {"reported MB/s", true},
+        {"NUMA", true},  {"share %", true},    {"note", false}};
+    grid g = {.columns = columns, .column_count = COUNT_OF(columns)};
+    const json_t *lanes = json_object_get(survey, "lanes");
+    const json_t *devices = json_object_get(survey, "devices");
+    for (size_t i = 0; i < json_array_size(lanes); i++)
+        add_lane(&g, survey, text_at(json_array_get(lanes, i), "name"));
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        const char *name = text_at(json_array_get(devices, i), "name");
+        if (!find(lanes, "name", name))
+            add_lane(&g, survey, name);
+    }
+    finish(&g, out);
+    if (json_array_size(json_object_get(survey, "nodes")) == 1)
+        fputs("\nLanes are measured between nodes, and this job has one.\n", out);
+}
+
+void survey_print(const json_t *survey, FILE *out)
+{
+    print_summary(survey, out);
+    print_ranks(survey, out);
+    print_lanes(survey, out);
+}
