@@ -229,10 +229,13 @@ static void open_devices(newcomers *fresh)
             registry_close_device(fresh->at[i].device);
     }
     for (size_t i = 0; i < count; i++) {
-        lane_device *d = fresh->at[i].device;
-        measurement m = everywhere[i] ? trial_run(d) : (measurement){0};
-        outcomes[i] = (outcome){d->port.failed ? (double)registry.rank : (double)INFINITY,
-                                m.bytes_per_second, -m.latency_us};
+        measurement m = everywhere[i] ? trial_run(fresh->at[i].device) : (measurement){0};
+        outcomes[i] = (outcome){INFINITY, m.bytes_per_second, -m.latency_us};
+    }
+    /* A port may fail during a later one's trial too. */
+    for (size_t i = 0; i < count; i++) {
+        if (fresh->at[i].device->port.failed)
+            outcomes[i].failed_rank = registry.rank;
     }
     agree(outcomes, fresh->count);
     for (size_t i = 0; i < count; i++)
