@@ -96,8 +96,9 @@ static bool replace(const char *path, const void *data, size_t length, mode_t mo
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && (!S_ISREG(old.st_mode) || !strcmp(path, "/dev/stdout"))) {
-        int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    bool is_stdout = !strcmp(path, "/dev/stdout");
+    if (is_stdout || (exists && !S_ISREG(old.st_mode))) {
+        int fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
         return (fd >= 0 && write_and_close(fd, data, length, false)) ||
                file_failure(path, "write", why);
     }

@@ -1,0 +1,21 @@
+# Each PART/tests/FOLDER/fuzz_NAME.c is a libFuzzer target, with its first inputs and its past
+# findings in seeds/NAME beside it. An ordinary build replays those as the test fuzz-NAME.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS engine/tests/*/fuzz_*.c bench/tests/*/fuzz_*.c
+     tuner/tests/*/fuzz_*.c)
+foreach(source IN LISTS fuzz_sources)
+  get_filename_component(folder ${source} DIRECTORY)
+  get_filename_component(target ${source} NAME_WE)
+  string(REGEX REPLACE "^fuzz_" "" name ${target})
+  file(RELATIVE_PATH relative ${PROJECT_SOURCE_DIR} ${source})
+  set(library tutti-tuner)
+  if(relative MATCHES "^engine/")
+    set(library tutti-runtime)
+  endif()
+  if(TUTTI_SANITIZE MATCHES "fuzzer")
+    tutti_test_program(${target} SOURCES ${source} LIBRARIES ${library} -fsanitize=fuzzer)
+  elseif(TUTTI_TESTS AND IS_DIRECTORY ${folder}/seeds/${name})
+    file(GLOB seeds CONFIGURE_DEPENDS ${folder}/seeds/${name}/*)
+    tutti_test_program(${target} SOURCES ${source} engine/tests/fuzz/replay.c LIBRARIES ${library})
+    tutti_test(fuzz-${name} COMMAND ${target} ${seeds} LABELS unit)
+  endif()
+endforeach()

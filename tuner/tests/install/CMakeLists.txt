@@ -1,0 +1,3 @@
+foreach(name emit install modules)
+  tutti_test(tutti-${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh)
+endforeach()
