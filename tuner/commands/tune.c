@@ -1,0 +1,95 @@
+#include "base/memory.h"
+#include "command.h"
+#include "runtime/runtime.h"
+#include "session/guard.h"
+#include "session/preview.h"
+#include "session/session.h"
+
+enum {
+    OUTPUT,
+    REVALIDATE,
+    DRY_RUN,
+    JSON,
+    /* Each of the rest overrides the campaign's key of the same name. */
+    BUDGET,
+    COLLECTIVES,
+    BYTES,
+    FORMS,
+    HINTS,
+    LANES,
+    PROFILE,
+    SEARCH,
+    SEED,
+    WATCHDOG,
+};
+
+static const option options[] = {
+    [OUTPUT] = {"output", 'o', "DIR", "Where the table, results, report and journal go"},
+    [REVALIDATE] = {"revalidate", 0, "TABLE",
+                    "Measure this table's rules again, and search only where one has lost"},
+    [DRY_RUN] = {"dry-run", 0, NULL, "Show the space and the time to expect, and stop"},
+    [JSON] = {"json", 0, NULL, "Print the dry run as JSON"},
+    [BUDGET] = {"budget", 0, "TIME", "The time for the campaign, over all its runs (default 60s)"},
+    [COLLECTIVES] = {"collectives", 0, "LIST",
+                     "Collectives, or all (default: allgather, allreduce, alltoall, barrier, "
+                     "bcast, gather, reduce, scatter)",
+                     .words = collective_names},
+    [BYTES] = {"bytes", 0, "LIST", "Sizes and ranges of sizes (default 8-8M)"},
+    [FORMS] = {"forms", 0, "LIST", "Forms (default: nonblocking for overlap_cpu, else blocking)",
+               .words = form_names},
+    [HINTS] = {"hints", 0, "LIST", "Hints (default none)", .words = hint_names},
+    [LANES] = {"lanes", 0, "LIST", "The lanes to make sets from (default: all that are found)"},
+    [PROFILE] = {"profile", 0, "FILE", "Spend the budget where this TUTTI_PROFILE spent its time"},
+    [SEARCH] = {"search", 0, "KIND", "adaptive (the default) or exhaustive", .words = search_names},
+    [SEED] = {"seed", 0, "N", "For the order of candidates and turns (default 1)"},
+    [WATCHDOG] = {"watchdog", 0, "TIME", "When a candidate's turn counts as hung (default 30s)"},
+};
+
+static bool prepare(const arguments *args, brief *b, failure *why)
+{
+    bool dry_run = option_given(args, DRY_RUN);
+    if (!dry_run && (!b->folder || !*b->folder))
+        return fail(why, "tune needs a folder to write to: -o DIR");
+    if (!dry_run && option_given(args, JSON))
+        return fail(why, "--json goes with --dry-run; a campaign's figures are in results.json");
+    if (!runtime.running)
+        return fail(why, "TUTTI_DISABLE is set, so there is no engine to tune");
+    if (!brief_read_campaign(b, operand_count(args) ? operand_at(args, 0) : NULL, why))
+        return false;
+    for (int i = BUDGET; i < COUNT_OF(options); i++)
+        if (option_given(args, i) &&
+            !campaign_set(&b->campaign, options[i].name, option_value(args, i), why))
+            return fail_within(why, "--%s: ", options[i].name);
+    return brief_lay_out(b, option_value(args, REVALIDATE), dry_run, why);
+}
+
+static exit_status run(const arguments *args, failure *why)
+{
+    brief b = {.folder = option_value(args, OUTPUT)};
+    if (!option_given(args, DRY_RUN))
+        guard_catch_signals();
+    exit_status status = EXIT_FINE;
+    if (!prepare(args, &b, why))
+        status = EXIT_BAD_INPUT;
+    else if (option_given(args, DRY_RUN))
+        preview_print(&b, option_given(args, JSON));
+    else
+        status = session_run(&b, why);
+    brief_release(&b);
+    return status;
+}
+
+const command tune_command = {
+    .name = "tune",
+    .summary = "Search for the fastest algorithms on this allocation, and write a table",
+    .operands = "[CAMPAIGN.yaml]",
+    .max_operands = 1,
+    .description = "Writes DIR/table.yaml, DIR/results.json and DIR/report.html. The same command "
+                   "again resumes, and a larger budget refines. Options override the campaign. A "
+                   "candidate that gives a wrong result is disqualified, with exit status 1.",
+    .example = "mpiexec -n 2 -bind-to core tutti tune --budget 60s -o tuned",
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .needs_launcher = true,
+    .run = run,
+};

@@ -1,0 +1,230 @@
+/* Candidates meet the leader a few at a time. The adaptive search draws them from around the best
+ * so far, so that each gain moves the next draw; the exhaustive one takes them all. */
+#include "search/heats.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <math.h>
+
+enum {
+    BATCH = 8,
+    EXHAUSTIVE_BATCH = 32,
+    HEAT_ROUNDS = 6,
+    LEAST_TURNS_OF_A_CHALLENGER = 3,
+    FAMILIES_REFINED = 3,
+    RANDOM_TRIES = 12, /* for each unit of effort */
+    DRAWS_PER_TRY = 4,
+    /* A prime above any space's size: stepping by it visits all, in a scattered order. */
+    SCATTERING_STRIDE = 1000003,
+};
+
+/* An algorithm that is further behind than this, with the leader's transfer options, is left. */
+static const double WORTH_REFINING = 1.5;
+
+typedef struct {
+    arena *a;
+    const search_terms *terms;
+    identifier *ids;
+    roster *r;
+    double until, turn_seconds;
+    uint64_t random;
+    int leader;
+    int batch[EXHAUSTIVE_BATCH + 1], batch_count, batch_limit;
+    int draws_left, tries_left;
+} heats;
+
+static bool batch_is_full(const heats *h)
+{
+    return h->batch_count > h->batch_limit;
+}
+
+static void begin_batch(heats *h, int most, int turns_each)
+{
+    double affordable = (h->until - h->a->now) / (h->turn_seconds * turns_each) - 1;
+    h->batch_limit = h->turn_seconds > 0 ? (int)fmin(fmax(affordable, 1), most) : 1;
+    h->batch_count = 0;
+    if (h->leader != NO_ENTRANT)
+        h->batch[h->batch_count++] = h->leader;
+}
+
+/* Returns whether it joined the batch: it can run, and nothing that ran does the same. */
+static bool offer(heats *h, const choice *c)
+{
+    if (batch_is_full(h) || choice_is_host(c))
+        return false;
+    uint64_t identity = identify(h->ids, c);
+    for (int i = 0; i < h->r->count; i++)
+        if (h->r->entrants[i].identity == identity)
+            return false;
+    if (identity == CANNOT_RUN || !h->a->admits(h->a, c))
+        return false;
+    int index = roster_enter(h->r, c);
+    h->r->entrants[index].identity = identity;
+    h->batch[h->batch_count++] = index;
+    return true;
+}
+
+static bool has_challengers(const heats *h)
+{
+    return h->batch_count > (h->leader != NO_ENTRANT);
+}
+
+static int count_turns(const heats *h)
+{
+    int turns = 0;
+    for (int i = 0; i < h->batch_count; i++)
+        turns += h->r->entrants[h->batch[i]].sample_count;
+    return turns;
+}
+
+/* Scores stay relative to the leader: when it falls, all who lost to it fall as far. */
+static void run_batch(heats *h, drop_policy drop, int rounds)
+{
+    double began = h->a->now;
+    int turns = count_turns(h), old = h->leader;
+    race_terms terms = {drop, 2, rounds, h->until, h->terms->until};
+    h->leader = race(h->a, h->r, h->batch, h->batch_count, &terms);
+    h->turn_seconds = (h->a->now - began) / (count_turns(h) - turns);
+    double fall = old == NO_ENTRANT || h->r->entrants[old].wrong ? 0 : h->r->entrants[old].score;
+    for (int i = 0; i < h->batch[old != NO_ENTRANT]; i++)
+        if (i != old)
+            h->r->entrants[i].score += fall;
+}
+
+static bool has_time(const heats *h)
+{
+    return !h->a->stopped && h->a->now + 2 * h->turn_seconds < h->until;
+}
+
+static void offer_rivals(heats *h)
+{
+    for (int i = 0; i < h->terms->rivals.count; i++)
+        offer(h, &h->terms->rivals.items[i]);
+    offer(h, &h->a->usual);
+}
+
+static const entrant *best_of(const heats *h, const family *f)
+{
+    const entrant *best = NULL;
+    for (const entrant *e = h->r->entrants; e < h->r->entrants + h->r->count; e++)
+        if (e->use.algorithm == f->algorithm && e->score < (best ? best->score : INFINITY))
+            best = e;
+    return best;
+}
+
+static choice leading_choice(const heats *h)
+{
+    return h->leader == NO_ENTRANT ? h->a->usual : h->r->entrants[h->leader].use;
+}
+
+/* Each algorithm at its best so far, moving data as the leader does. */
+static void offer_each_family(heats *h)
+{
+    const space *s = h->terms->space;
+    for (const family *f = s->families; f < s->families + s->count; f++) {
+        const entrant *best = best_of(h, f);
+        choice model = best ? best->use : choice_default(f->algorithm);
+        model.transfer = leading_choice(h).transfer;
+        choice c = family_nearest(f, &model);
+        offer(h, &c);
+    }
+}
+
+static void offer_neighbours(heats *h, const family *f, choice of, bool transfer_only)
+{
+    choice_list near = {0};
+    choice from = family_nearest(f, &of);
+    choice_list_add(&near, &from);
+    space_add_neighbours(h->terms->space, f, &from, &near);
+    for (int i = 0; i < near.count; i++) {
+        choice same_plan = near.items[i];
+        same_plan.transfer = from.transfer;
+        if (!transfer_only || choice_equal(&same_plan, &from))
+            offer(h, &near.items[i]);
+    }
+    free(near.items);
+}
+
+static void offer_around_best_families(heats *h)
+{
+    const space *s = h->terms->space;
+    bool *done = NEW_ARRAY(bool, s->count);
+    for (int n = 0; n < FAMILIES_REFINED * h->terms->effort && !batch_is_full(h); n++) {
+        const entrant *next = NULL;
+        for (int i = 0; i < s->count; i++) {
+            const entrant *best = done[i] ? NULL : best_of(h, &s->families[i]);
+            if (best && (!next || best->score < next->score))
+                next = best;
+        }
+        if (!next || (n > 0 && next->score > log(WORTH_REFINING)))
+            break;
+        const family *f = space_family(s, next->use.algorithm);
+        done[f - s->families] = true;
+        offer_neighbours(h, f, next->use, false);
+    }
+    free(done);
+}
+
+/* Gains that take two changes at once are found only by chance. */
+static void offer_random(heats *h)
+{
+    const space *s = h->terms->space;
+    choice leader = leading_choice(h);
+    for (; s->count && h->draws_left > 0 && h->tries_left > 0 && !batch_is_full(h);
+         h->draws_left--) {
+        const family *f = h->draws_left % 2 ? space_family(s, leader.algorithm) : NULL;
+        f = f ? f : &s->families[random_below(&h->random, s->count)];
+        choice c = space_random(s, f, &h->random);
+        if (random_below(&h->random, DRAWS_PER_TRY)) {
+            c.transfer = leader.transfer;
+            c = family_nearest(f, &c);
+        }
+        h->tries_left -= offer(h, &c);
+    }
+}
+
+static bool search_adaptively(heats *h)
+{
+    h->tries_left = RANDOM_TRIES * h->terms->effort;
+    h->draws_left = DRAWS_PER_TRY * h->tries_left;
+    while (has_time(h)) {
+        begin_batch(h, BATCH, LEAST_TURNS_OF_A_CHALLENGER);
+        offer_rivals(h);
+        choice leader = leading_choice(h);
+        const family *f = space_family(h->terms->space, leader.algorithm);
+        if (f)
+            offer_neighbours(h, f, leader, true);
+        offer_each_family(h);
+        offer_around_best_families(h);
+        offer_random(h);
+        if (!has_challengers(h))
+            return true;
+        run_batch(h, DROP_BEATEN, HEAT_ROUNDS);
+    }
+    return false;
+}
+
+static bool search_exhaustively(heats *h)
+{
+    int64_t size = (int64_t)space_size(h->terms->space), next = 0;
+    int64_t start = size ? random_below(&h->random, size) : 0;
+    while (has_time(h)) {
+        begin_batch(h, EXHAUSTIVE_BATCH, EXHAUSTIVE_ROUNDS);
+        offer_rivals(h);
+        for (; next < size && !batch_is_full(h); next++) {
+            choice c = space_at(h->terms->space, (start + next * SCATTERING_STRIDE) % size);
+            offer(h, &c);
+        }
+        if (!has_challengers(h))
+            return true;
+        run_batch(h, DROP_NONE, EXHAUSTIVE_ROUNDS);
+    }
+    return false;
+}
+
+bool run_heats(arena *a, const search_terms *terms, identifier *ids, double until, roster *out)
+{
+    heats h = {a, terms, ids, out, until, .random = terms->seed, .leader = NO_ENTRANT};
+    return terms->method == METHOD_EXHAUSTIVE ? search_exhaustively(&h) : search_adaptively(&h);
+}

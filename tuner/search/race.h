@@ -1,0 +1,35 @@
+/* Races between candidates in interleaved rounds, on a real machine or a simulated one. */
+#pragma once
+
+#include "search/roster.h"
+
+/* Where one workload is measured. All ranks run the same search, so all that comes from here must
+ * be the same on each. */
+typedef struct arena {
+    workload work;
+    const layout *layout;
+    choice usual; /* what the default table picks */
+    double now;   /* seconds of the budget spent, as of the last round */
+    bool stopped; /* by a signal */
+    void *context;
+    bool (*admits)(struct arena *a, const choice *c);
+    /* One turn each, into samples[i]. It updates `now` and `stopped`. */
+    void (*round)(struct arena *a, entrant *const *entrants, int count, sample *samples);
+} arena;
+
+typedef enum {
+    DROP_NONE,
+    DROP_HOPELESS, /* those far behind */
+    DROP_BEATEN,   /* also those that are behind for sure, or unlikely to gain much */
+} drop_policy;
+
+typedef struct {
+    drop_policy drop;
+    int least_rounds, most_rounds;
+    double until;    /* past the least rounds, none starts that would end after this */
+    double deadline; /* past the first round, likewise */
+} race_terms;
+
+/* Runs the roster's entrants at these indices, and sets their scores against the winner, whom it
+ * returns; NO_ENTRANT if all were wrong. The first keeps the win unless another is ahead. */
+int race(arena *a, roster *r, const int *indices, int count, const race_terms *terms);

@@ -1,0 +1,196 @@
+#include "search/space.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <string.h>
+
+bool choice_list_has(const choice_list *list, const choice *c)
+{
+    for (int i = 0; i < list->count; i++)
+        if (choice_equal(&list->items[i], c))
+            return true;
+    return false;
+}
+
+void choice_list_add(choice_list *list, const choice *c)
+{
+    if (choice_list_has(list, c))
+        return;
+    RESERVE(choice, list->items, list->capacity, list->count + 1);
+    list->items[list->count++] = *c;
+}
+
+static void add_family(space *s, const family *wanted, job_shape shape)
+{
+    if (wanted->algorithm == &host_algorithm)
+        return;
+    s->families = reallocate(s->families, (size_t)s->count + 1, sizeof *s->families);
+    family *f = &s->families[s->count++];
+    *f = *wanted;
+    bool spans_nodes = shape.nodes > 1;
+    for (int i = 0; i < OPTION_COUNT; i++)
+        if (i < FIRST_LANE_OPTION ? shape.ppn == 1 : !spans_nodes)
+            f->axes[MAX_PARAMETERS + i].count = 0;
+    if (!spans_nodes) {
+        f->lanes.count = f->lane_weights.count = 0;
+        f->any_lanes = false;
+    }
+}
+
+space space_create(const campaign *c, collective_id collective, job_shape shape,
+                   const lane_pool *pool)
+{
+    space s = {.pool = *pool};
+    bool swept = false;
+    for (int i = 0; i < c->sweep_count; i++)
+        if (c->sweeps[i].collective == collective) {
+            add_family(&s, &c->sweeps[i], shape);
+            swept = true;
+        }
+    const algorithm *a;
+    for (int i = 0; !swept && (a = algorithm_at(collective, i)); i++) {
+        family f = family_declared(collective, a);
+        add_family(&s, &f, shape);
+    }
+    return s;
+}
+
+void space_release(space *s)
+{
+    free(s->families);
+}
+
+const family *space_family(const space *s, const algorithm *a)
+{
+    for (int i = 0; i < s->count; i++)
+        if (s->families[i].algorithm == a)
+            return &s->families[i];
+    return NULL;
+}
+
+double space_family_size(const space *s, const family *f)
+{
+    return family_size(f) * (f->any_lanes ? lane_sets_basic(&s->pool).count : 1);
+}
+
+double space_size(const space *s)
+{
+    double size = 0;
+    for (int i = 0; i < s->count; i++)
+        size += space_family_size(s, &s->families[i]);
+    return size;
+}
+
+static int item_count(const char *list)
+{
+    int count = 1;
+    for (; (list = strchr(list, '+')); list++)
+        count++;
+    return count;
+}
+
+/* A sweep crosses weights with lane sets of any length; they apply to those that they fit. */
+static choice without_misfit_weights(choice c)
+{
+    transfer_options *t = &c.transfer;
+    if (t->lane_weights && (!t->lanes || item_count(t->lanes) != item_count(t->lane_weights)))
+        t->lane_weights = NULL;
+    return c;
+}
+
+static int next_digit(uint64_t *number, int base)
+{
+    int digit = (int)(*number % (uint64_t)base);
+    *number /= (uint64_t)base;
+    return digit;
+}
+
+static choice family_at(const space *s, const family *f, uint64_t index)
+{
+    choice c = choice_default(f->algorithm);
+    if (f->any_lanes) {
+        lane_sets sets = lane_sets_basic(&s->pool);
+        c.transfer.lanes = sets.items[next_digit(&index, sets.count)].lanes;
+    }
+    if (f->lanes.count)
+        c.transfer.lanes = f->lanes.items[next_digit(&index, f->lanes.count)];
+    if (f->lane_weights.count)
+        c.transfer.lane_weights = f->lane_weights.items[next_digit(&index, f->lane_weights.count)];
+    for (int i = AXIS_COUNT - 1; i >= 0; i--)
+        if (f->axes[i].count)
+            *axis_value(&c, i) = f->axes[i].values[next_digit(&index, f->axes[i].count)];
+    return without_misfit_weights(c);
+}
+
+choice space_at(const space *s, int64_t index)
+{
+    const family *f = s->families;
+    for (; (double)index >= space_family_size(s, f); f++)
+        index -= (int64_t)space_family_size(s, f);
+    return family_at(s, f, (uint64_t)index);
+}
+
+choice space_random(const space *s, const family *f, uint64_t *random)
+{
+    return family_at(s, f, random_next(random));
+}
+
+static int64_t value_or_middle(const axis *a, int64_t value)
+{
+    for (int i = 0; i < a->count; i++)
+        if (a->values[i] == value)
+            return value;
+    return a->values[a->count / 2];
+}
+
+static const char *text_or_first(const text_list *list, const char *text)
+{
+    for (int i = 0; i < list->count; i++)
+        if (list->items[i] == text)
+            return text;
+    return list->count ? list->items[0] : NULL;
+}
+
+choice family_nearest(const family *f, const choice *model)
+{
+    choice c = choice_default(f->algorithm), like = model->algorithm == f->algorithm ? *model : c;
+    like.transfer = model->transfer;
+    for (int i = 0; i < AXIS_COUNT; i++)
+        if (f->axes[i].count)
+            *axis_value(&c, i) = value_or_middle(&f->axes[i], *axis_value(&like, i));
+    const transfer_options *t = &model->transfer;
+    c.transfer.lanes = f->any_lanes ? t->lanes : text_or_first(&f->lanes, t->lanes);
+    c.transfer.lane_weights = f->any_lanes && !f->lane_weights.count
+                                  ? t->lane_weights
+                                  : text_or_first(&f->lane_weights, t->lane_weights);
+    return without_misfit_weights(c);
+}
+
+static void add_with_lanes(choice c, const char *lanes, const char *weights, choice_list *out)
+{
+    c.transfer.lanes = lanes;
+    c.transfer.lane_weights = weights;
+    c = without_misfit_weights(c);
+    choice_list_add(out, &c);
+}
+
+void space_add_neighbours(const space *s, const family *f, const choice *from, choice_list *out)
+{
+    lane_sets near = f->any_lanes ? lane_sets_near(&s->pool, &from->transfer) : (lane_sets){0};
+    for (int i = 0; i < near.count; i++)
+        add_with_lanes(*from, near.items[i].lanes, near.items[i].weights, out);
+    const char *weights = text_or_first(&f->lane_weights, from->transfer.lane_weights);
+    for (int i = 0; i < f->lanes.count; i++)
+        add_with_lanes(*from, f->lanes.items[i], weights, out);
+    for (int i = 0; i < f->lane_weights.count; i++)
+        add_with_lanes(*from, from->transfer.lanes, f->lane_weights.items[i], out);
+    for (int turn = 0; turn < AXIS_COUNT; turn++) {
+        int index = (MAX_PARAMETERS + turn) % AXIS_COUNT;
+        for (int i = 0; i < f->axes[index].count; i++) {
+            choice c = *from;
+            *axis_value(&c, index) = f->axes[index].values[i];
+            choice_list_add(out, &c);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+/* The candidates for one collective on one shape, and the moves between them. */
+#pragma once
+
+#include "campaign/campaign.h"
+#include "results/results.h"
+#include "search/lane_sets.h"
+
+/* Starts as {0}; free() its items. */
+typedef struct {
+    choice *items;
+    int count, capacity;
+} choice_list;
+
+bool choice_list_has(const choice_list *list, const choice *c);
+/* Unless it is there. */
+void choice_list_add(choice_list *list, const choice *c);
+
+typedef struct {
+    family *families;
+    int count;
+    lane_pool pool;
+} space;
+
+/* The campaign's sweep for the collective, or else all that is declared, less the options that
+ * cannot matter on the shape. */
+space space_create(const campaign *c, collective_id collective, job_shape shape,
+                   const lane_pool *pool);
+void space_release(space *s);
+
+/* NULL where the algorithm is not in the space. */
+const family *space_family(const space *s, const algorithm *a);
+
+/* Candidates are numbered family by family. Their count may be far beyond an integer's range. */
+double space_family_size(const space *s, const family *f);
+double space_size(const space *s);
+choice space_at(const space *s, int64_t index);
+choice space_random(const space *s, const family *f, uint64_t *random);
+
+/* The family's candidate that is most like `model`, whose algorithm may be another. */
+choice family_nearest(const family *f, const choice *model);
+
+/* Adds the candidates that differ from a member of the family in one respect: first in how data
+ * moves, which tends to matter most. */
+void space_add_neighbours(const space *s, const family *f, const choice *from, choice_list *out);

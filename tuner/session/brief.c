@@ -1,0 +1,128 @@
+#include "session/brief.h"
+
+#include "base/document.h"
+#include "base/file.h"
+#include "base/json_file.h"
+#include "base/memory.h"
+#include "harness/calls.h"
+#include "runtime/runtime.h"
+#include "session/relay.h"
+#include "tuning/outline.h"
+
+#include <string.h>
+
+static char *read_for_all(const char *path, size_t *length, failure *why)
+{
+    return relay_text(runtime.rank == 0 ? file_read(path, MAX_YAML_BYTES, length, why) : NULL,
+                      length);
+}
+
+bool brief_read_campaign(brief *b, const char *path, failure *why)
+{
+    b->campaign = campaign_default();
+    if (!path)
+        return true;
+    size_t length;
+    char *text = read_for_all(path, &length, why);
+    bool valid = text && campaign_parse(path, text, length, &b->campaign, why);
+    free(text);
+    return valid;
+}
+
+static bool lay_out_profile(brief *b, const outline_terms *terms, failure *why)
+{
+    const char *path = b->campaign.profile;
+    json_t *profile =
+        relay_json(runtime.rank == 0 ? json_file_load(path, "tutti-profile/1", why) : NULL);
+    bool valid = profile && outline_profile(terms, path, profile, &b->tuning, why);
+    json_decref(profile);
+    return valid;
+}
+
+/* An upgrade changes the MPI's name, so failing an exact match the processor decides. */
+static int find_document(const table_file *file, const machine_kind *here)
+{
+    const table *exact = table_for_machine(file, here);
+    if (exact || file->count == 1)
+        return exact ? (int)(exact - file->tables) : 0;
+    for (int i = 0; i < file->count; i++)
+        if (file->tables[i].machine.cpu == here->cpu)
+            return i;
+    return -1;
+}
+
+static bool lay_out_revalidation(brief *b, const outline_terms *terms, const char *path,
+                                 failure *why)
+{
+    size_t length;
+    char *text = read_for_all(path, &length, why);
+    bool valid = text && table_file_parse(path, text, length, &b->old, why);
+    free(text);
+    if (!valid)
+        return false;
+    b->old_document = find_document(&b->old, &runtime.machine);
+    relay_bytes(&b->old_document, sizeof b->old_document);
+    if (b->old_document < 0)
+        return fail(why, "%s: none of its documents is for this machine (%s)", path,
+                    machine_kind_format(&runtime.machine));
+    outline_revalidation(terms, &b->old.tables[b->old_document], &b->tuning);
+    for (int i = 0; i < b->tuning.curve_count; i++)
+        if (b->tuning.curves[i].site_count)
+            return true;
+    return fail(why,
+                "%s: none of its rules can be measured in this job: launch it with the nodes and "
+                "ranks that they are for",
+                path);
+}
+
+static bool check_exhaustive(const brief *b, failure *why)
+{
+    const campaign *c = &b->campaign;
+    for (int i = 0; c->search == SEARCH_EXHAUSTIVE && i < b->tuning.curve_count; i++) {
+        const curve *cv = &b->tuning.curves[i];
+        space s = space_create(c, cv->work.collective, cv->shape, &(lane_pool){0});
+        double size = space_size(&s);
+        space_release(&s);
+        if (size > MAX_EXHAUSTIVE_CANDIDATES)
+            return fail(why,
+                        "%s has %.0f candidates, and an exhaustive search takes %d: narrow them "
+                        "with a `sweep`, or search adaptively",
+                        curve_name(cv, 0), size, MAX_EXHAUSTIVE_CANDIDATES);
+    }
+    return true;
+}
+
+static bool find_allocation(brief *b, bool dry_run, failure *why)
+{
+    if (runtime.size == 1)
+        return dry_run ||
+               fail(why,
+                    "one rank has nothing to tune: start it as in `mpiexec -n 2 tutti tune ...`");
+    if (runtime.settings.reproducible)
+        return fail(
+            why, "TUTTI_REPRODUCIBLE is set, which would hide most candidates: unset it to tune");
+    b->allocation = runtime_adopt(MPI_COMM_WORLD);
+    return b->allocation ||
+           fail(why, "the engine cannot serve this job, so there is nothing to tune");
+}
+
+bool brief_lay_out(brief *b, const char *revalidate, bool dry_run, failure *why)
+{
+    if (revalidate && b->campaign.profile)
+        return fail(why, "--revalidate and a profile exclude each other");
+    if (!find_allocation(b, dry_run, why))
+        return false;
+    outline_terms terms = {&b->campaign, b->allocation, HAVE_PERSISTENT_COLLECTIVES,
+                           runtime.rank == 0};
+    bool valid = revalidate            ? lay_out_revalidation(b, &terms, revalidate, why)
+                 : b->campaign.profile ? lay_out_profile(b, &terms, why)
+                                       : outline_grid(&terms, &b->tuning, why);
+    return valid && check_exhaustive(b, why);
+}
+
+void brief_release(brief *b)
+{
+    campaign_release(&b->campaign);
+    table_file_release(&b->old);
+    tuning_release(&b->tuning);
+}

@@ -1,0 +1,182 @@
+/* Every rank follows the same agenda. After each step rank 0 journals its record and sends it to
+ * all, so that ranks outside the step's shape learn what the others did. */
+#include "session/session.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "runtime/runtime.h"
+#include "session/guard.h"
+#include "session/journal.h"
+#include "session/outputs.h"
+#include "session/progress.h"
+#include "session/relay.h"
+#include "session/stage.h"
+#include "session/summary.h"
+
+#include <math.h>
+
+/* Saving the table as the campaign goes takes at most this share of the time. */
+static const double SHARE_FOR_SAVING = 0.02, LARGEST_SHARE_FOR_OUTPUTS = 0.4;
+
+typedef struct {
+    brief *b;
+    stage stage;
+    /* Rank 0's. */
+    journal journal;
+    progress progress;
+    double next_save;
+    bool failed; /* to write; the cause is in `why` */
+    failure *why;
+} session;
+
+static void apply(tuning *t, json_t *record)
+{
+    failure why;
+    if (!record_apply(t, record, &why))
+        fatal("a record of this run is invalid: %s", why.text);
+}
+
+static bool resume(session *s)
+{
+    tuning *t = &s->b->tuning;
+    json_t *records = NULL;
+    if (runtime.rank == 0) {
+        json_t *header = record_header(t, &s->b->campaign, &runtime.machine), *found = json_array();
+        if (journal_open(&s->journal, s->b->folder, header, t, found, s->why))
+            records = json_incref(found);
+        json_decref(header);
+        json_decref(found);
+        guard_add_spent(t->spent);
+    }
+    records = relay_json(records);
+    if (!records)
+        return false;
+    for (size_t i = 0; runtime.rank != 0 && i < json_array_size(records); i++)
+        apply(t, json_array_get(records, i));
+    json_decref(records);
+    if (runtime.rank == 0 && t->spent > 0)
+        fprintf(stderr, "tutti: resuming after %d steps and %s\n", t->step_count,
+                duration_format(llround(t->spent * NS_PER_SECOND)).text);
+    return true;
+}
+
+static void save_if_due(session *s)
+{
+    double began = guard_spent();
+    if (s->failed || began < s->next_save)
+        return;
+    journal_sync(&s->journal);
+    s->failed = !save_table(s->b, s->why);
+    s->next_save = began + (guard_spent() - began) / SHARE_FOR_SAVING;
+}
+
+/* Returns the record as the journal now has it, rounded, or NULL. */
+static json_t *write_down(session *s, json_t *record)
+{
+    char *line = record_line(record);
+    s->failed = s->failed || !journal_append(&s->journal, line, s->why);
+    json_decref(record);
+    record = s->failed ? NULL : json_loads(line, 0, NULL);
+    free(line);
+    return record;
+}
+
+/* Takes rank 0's record. Returns false on all ranks where there is none, or it cannot be kept. */
+static bool commit(session *s, json_t *record)
+{
+    tuning *t = &s->b->tuning;
+    record = record ? write_down(s, record) : NULL;
+    if (record) {
+        apply(t, record);
+        record_lighten(record);
+    }
+    record = relay_json(record);
+    if (!record)
+        return false;
+    if (runtime.rank != 0)
+        apply(t, record);
+    json_decref(record);
+    return true;
+}
+
+static void warn_of_placement(const harness *h)
+{
+    if (harness_crowded(h))
+        log_warn(
+            "ranks outnumber cores (oversubscribed): the table will suit only jobs that run so");
+    else if (harness_unbound(h))
+        log_warn(
+            "ranks are not bound to cores, so timings will wander: launch with --bind-to core");
+}
+
+/* Returns false where a signal or a failure ended it. */
+static bool follow_agenda(session *s)
+{
+    const campaign *c = &s->b->campaign;
+    tuning *t = &s->b->tuning;
+    double budget = (double)c->budget_ns / NS_PER_SECOND;
+    double end =
+        budget - fmin(seconds_for_outputs(t), LARGEST_SHARE_FOR_OUTPUTS * (budget - t->spent));
+    bool leads = runtime.rank == 0;
+    if (!commit(s, leads ? record_clock(guard_spent()) : NULL))
+        return false;
+    for (step next; agenda_next(t, c, end, &next);) {
+        if (leads)
+            progress_show(&s->progress, t, &next);
+        json_t *record = stage_run(&s->stage, c, t, &next);
+        free(next.terms.rivals.items);
+        if (!commit(s, record))
+            return false;
+        if (leads)
+            save_if_due(s);
+    }
+    return true;
+}
+
+static exit_status conclude(session *s, results *r, bool finished)
+{
+    brief *b = s->b;
+    progress_clear(&s->progress);
+    guard_stop();
+    json_t *last = write_down(s, finished && b->campaign.budget_ns > b->tuning.finished_budget_ns
+                                     ? record_finish(guard_spent(), b->campaign.budget_ns)
+                                     : record_clock(guard_spent()));
+    if (last)
+        apply(&b->tuning, last);
+    json_decref(last);
+    journal_sync(&s->journal);
+    bool saved = save_table(b, s->why) && !s->failed;
+    if (saved)
+        summary_print(b, !finished);
+    bool wrong = summary_report_faults(&b->tuning);
+    saved = saved && save_results(b, r, s->why);
+    journal_close(&s->journal);
+    return !saved ? EXIT_BAD_INPUT : wrong ? EXIT_FINDING : EXIT_FINE;
+}
+
+exit_status session_run(brief *b, failure *why)
+{
+    session s = {b, .why = why};
+    if (!resume(&s))
+        return EXIT_BAD_INPUT;
+    bool leads = runtime.rank == 0;
+    if (leads) {
+        save_if_due(&s);
+        guard_start(s.journal.last_words, b->campaign.watchdog_ns);
+        s.progress = progress_start((double)b->campaign.budget_ns / NS_PER_SECOND);
+    }
+    runtime_use_table(NULL);
+    stage_open(&s.stage, &b->campaign, &b->tuning, b->allocation);
+    results r = {0};
+    harness_begin_launch(s.stage.platforms[0].harness, &r, NULL);
+    if (leads)
+        warn_of_placement(s.stage.platforms[0].harness);
+    bool finished = follow_agenda(&s);
+    exit_status status = leads ? conclude(&s, &r, finished) : EXIT_FINE;
+    /* The others sleep meanwhile, and leave their cores to gnuplot. */
+    relay_bytes(&status, sizeof status);
+    results_release(&r);
+    stage_close(&s.stage);
+    return status;
+}
