@@ -1,5 +1,6 @@
 #include "runtime/profile_file.h"
 
+#include "base/json_file.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "runtime/runtime.h"
@@ -158,8 +159,9 @@ void profile_file_write(MPI_Comm comm, const char *path, json_t *calls, json_t *
                                 TUTTI_VERSION, "ranks", runtime.size, "calls",
                                 costliest_first(calls), "lanes", lanes);
     char *file = expand_job_id(path);
-    if (json_dump_file(profile, file, JSON_INDENT(1)))
-        log_error("the profile was not written to %s", file);
+    failure why;
+    if (!json_file_save(file, profile, &why))
+        log_error("the profile was not written: %s", why.text);
     free(file);
     json_decref(profile);
 }
