@@ -4,6 +4,7 @@
 
 #include "mpi/handover.h"
 #include "mpi/hint.h"
+#include "mpi/memo.h"
 #include "mpi/task.h"
 
 /* These functions return an MPI error code, or this once they have begun the handover. */
@@ -35,7 +36,10 @@ ALWAYS_INLINE int serve_with_lists(const arguments *a, team *t, int64_t *lists, 
     const char *reason;
     prepared *plan = operation_prepare(t, &tr.call, &reason);
     bool reduces = collective_reduces(a->collective);
-    if (!plan && !(reduces && runtime.settings.reproducible && must_gather(a->collective)))
+    bool gathers = !plan && reduces && runtime.settings.reproducible && must_gather(a->collective);
+    if (!gathers && !collective_is_ragged(a->collective))
+        memo_note(a, &tr, t, plan);
+    if (!plan && !gathers)
         return hand_to_host(t, &tr.call.key, reason, h);
     if (unlikely(!plan || tr.send.staged || tr.recv.staged || (reduces && !tr.kernel))) {
         arguments copy = *a;

@@ -51,6 +51,7 @@ void runtime_force(collective_id collective, const choice *c)
     if (!forced[collective].transfer.lanes)
         forced[collective].transfer.lanes = runtime.settings.lanes;
     decision_epoch++;
+    teams_changed();
 }
 
 void decisions_stop(void)
@@ -59,6 +60,7 @@ void decisions_stop(void)
         selector_destroy(rules);
     rules = NULL;
     decision_epoch++;
+    teams_changed();
 }
 
 static const choice *choose(const call_signature *call)

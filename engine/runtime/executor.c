@@ -2,12 +2,11 @@
 
 #include "base/memory.h"
 #include "kernels/strided.h"
+#include "transport/shm/immediate.h"
 
 enum {
     /* Between slices of a long local step, the transfers in flight get their turn. */
     SLICE_BYTES = 32 * KIB,
-    /* A few microseconds. */
-    SPINS_IN_PLACE = 4096,
 };
 
 struct transfer {
@@ -103,7 +102,10 @@ static void queue_send(operation *op, const plan_step *step, int rank, uint64_t 
 static inline void start_send(operation *op, const plan_step *step, int rank, uint64_t publication)
 {
     shm_link *link = op->team->group->members[rank].link;
-    if (!link || !shm_send_now(link, op->channel, address(op, &step->source), (size_t)step->length))
+    const shm_method *m = &op->prepared->method;
+    size_t length = (size_t)step->length;
+    if (!link || !(publication ? length <= MAX_SLOTTED_BYTES : shm_is_short(m, length)) ||
+        !shm_send_now(link, m, op->channel, address(op, &step->source), length))
         queue_send(op, step, rank, publication);
 }
 
@@ -136,33 +138,17 @@ static void queue_receive(operation *op, const plan_step *step, const member *pe
     t->shm.complete = !t->message;
 }
 
-/* Spinning here delays nothing if the operation would only wait next. A plan never ends on a
- * transfer, nor on a copy while one is in flight, so the steps after this one exist. */
-static inline bool may_spin(const operation *op, const plan_step *step)
+static inline void start_receive(operation *op, const plan_step *step)
 {
-    return op->alone && !op->in_flight &&
-           (step[1].kind == STEP_WAIT || (step[1].kind == STEP_COPY && step[2].kind == STEP_WAIT));
-}
-
-/* Takes a message of one slot straight from the ring, if it is there or comes in a moment. */
-static inline bool receive_now(operation *op, const plan_step *step, shm_link *link)
-{
-    size_t length = (size_t)step->length;
-    /* An operator that calls MPI needs its operands aligned as the program's own would be. */
-    if (!link || !shm_is_next(link, length) || op->reduce.calls_mpi)
-        return false;
-    char *target = address(op, &step->target);
-    const char *own = address(op, &step->source);
-    const char *data =
-        shm_await(link, op->channel, length, may_spin(op, step) ? SPINS_IN_PLACE : 0);
-    if (!data)
-        return false;
-    if (step->kind == STEP_RECV_REDUCE)
-        combine(op, target, own, data, length, step->incoming_first);
-    else
-        copy_short(target, data, length);
-    ring_pop(&link->in);
-    return true;
+    const member *peer = &op->team->group->members[step->peer];
+    bool reduces = step->kind == STEP_RECV_REDUCE;
+    shm_delivery d = {address(op, &step->target), address(op, &step->source),
+                      reduces ? op->reduce.apply : NULL, step->incoming_first};
+    /* An operator that calls MPI needs its context, and operands aligned as the program's are. */
+    if (!peer->link || step->length > SLOT_PAYLOAD_BYTES || (reduces && op->reduce.calls_mpi) ||
+        !shm_receive_now(peer->link, &op->prepared->method, op->channel, d, (size_t)step->length,
+                         0))
+        queue_receive(op, step, peer);
 }
 
 /* Retires the complete transfers, and returns the labels of the rest. */
@@ -234,9 +220,7 @@ run_state executor_run(operation *op)
         } else if (kind == STEP_PUBLISH) {
             start_publication(op, step);
         } else if (step_is_transfer(kind)) {
-            const member *peer = &op->team->group->members[step->peer];
-            if (!receive_now(op, step, peer->link))
-                queue_receive(op, step, peer);
+            start_receive(op, step);
         } else if (kind == STEP_COPY) {
             if (!copy_slice(op, step)) {
                 op->next = step;

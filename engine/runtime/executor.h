@@ -25,7 +25,6 @@ struct operation {
     int64_t pass, passes;
     int64_t step_bytes_done;
     transfer *in_flight;
-    bool alone; /* nothing else runs, so a receive may spin for a moment where it stands */
 
     /* Memory that outlives a run, so that the next allocates nothing. */
     transfer *spare_transfers;

@@ -17,11 +17,15 @@ typedef struct {
 
 extern runtime_lock engine_lock;
 
+static inline bool lock_is_needed(void)
+{
+    return runtime.threads || atomic_load_explicit(&engine_lock.background, memory_order_acquire);
+}
+
 /* For what the progress thread shares. Returns what unlock() needs. */
 static inline bool lock_shared(void)
 {
-    bool needed =
-        runtime.threads || atomic_load_explicit(&engine_lock.background, memory_order_acquire);
+    bool needed = lock_is_needed();
     if (unlikely(needed))
         pthread_mutex_lock(&engine_lock.mutex);
     return needed;

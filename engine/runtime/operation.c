@@ -6,6 +6,7 @@
 #include "runtime/idle.h"
 #include "runtime/lock.h"
 #include "runtime/progress.h"
+#include "runtime/short_plan.h"
 
 /* What is kept for the next call, so that it neither allocates nor takes page faults. */
 enum { MAX_SPARE_OPERATIONS = 64, MAX_SPARE_SCRATCH_BYTES = 128 * MIB };
@@ -55,7 +56,6 @@ static void discard(operation *op)
 
 static inline void retire(operation *op)
 {
-    prepared_release(op->prepared);
     if (unlikely(spare_count == MAX_SPARE_OPERATIONS ||
                  spare_scratch_bytes + op->scratch_capacity > MAX_SPARE_SCRATCH_BYTES)) {
         discard(op);
@@ -80,9 +80,9 @@ static inline int64_t profile_clock(void)
     return unlikely(runtime.profiling) ? clock_ns() : 0;
 }
 
-static void record(const operation *op, int64_t elapsed_ns)
+static void record(const team *t, const prepared *p, int64_t elapsed_ns)
 {
-    profile_add(op->prepared->row, op->team, op->prepared->signature_bytes, elapsed_ns);
+    profile_add(p->row, t, p->signature_bytes, elapsed_ns);
 }
 
 static void rest(const operation *op, idle_state *idle)
@@ -114,22 +114,65 @@ __attribute__((noinline)) static bool run_to_the_end(operation *op, bool held)
     }
 }
 
-void operation_run(team *t, prepared *p, const void *send, void *recv, const reducer *reduce)
+/* Short plans run only where no other thread can, so one will do. */
+static _Alignas(CACHE_LINE_BYTES) char short_scratch[SHORT_PLAN_SCRATCH_BYTES];
+
+/* From the first step, or from where a short plan stopped. Returns with the lock as it says. */
+__attribute__((noinline)) static bool run_from(const plan_step *step, team *t, prepared *p,
+                                               const void *send, void *recv, const reducer *reduce)
 {
-    int64_t started = profile_clock();
     bool held = lock_shared();
     operation *op = acquire(t, p, send, recv, reduce);
     op->channel = team_channel(t->id, 0);
     op->call = t->blocking_calls++;
-    op->alone = !held && !runtime.oversubscribed;
     executor_begin(op);
+    if (step) {
+        op->next = step;
+        if (p->plan.scratch_bytes)
+            memcpy(op->buffers[BUFFER_SCRATCH], short_scratch, (size_t)p->plan.scratch_bytes);
+    }
     if (executor_run(op) != RUN_FINISHED)
         held = run_to_the_end(op, held);
+    retire(op);
+    return held;
+}
+
+static inline bool may_run_straight(const prepared *p)
+{
+    return p->is_short && !lock_is_needed();
+}
+
+__attribute__((always_inline)) static inline const plan_step *
+run_straight(const team *t, const prepared *p, const void *send, void *recv,
+             reduce_function *kernel)
+{
+    char *const buffers[] = {(char *)send, recv, short_scratch};
+    return short_plan_run(p, t->group->members, team_channel(t->id, 0), buffers, kernel,
+                          runtime.oversubscribed ? 0 : SHORT_PLAN_SPINS);
+}
+
+void operation_run(team *t, prepared *p, const void *send, void *recv, const reducer *reduce)
+{
+    int64_t started = profile_clock();
+    bool straight = may_run_straight(p), held = false;
+    const plan_step *stopped =
+        straight ? run_straight(t, p, send, recv, reduce ? reduce->apply : NULL) : NULL;
+    if (!straight || stopped)
+        held = run_from(stopped, t, p, send, recv, reduce);
     operation_count++;
     if (unlikely(runtime.profiling))
-        record(op, clock_ns() - started);
-    retire(op);
+        record(t, p, clock_ns() - started);
+    prepared_release(p);
     unlock(held);
+}
+
+void operation_run_again(team *t, prepared *p, const void *send, void *recv,
+                         reduce_function *kernel)
+{
+    const plan_step *stopped = NULL;
+    if (unlikely(!may_run_straight(p) || (stopped = run_straight(t, p, send, recv, kernel))))
+        unlock(run_from(stopped, t, p, send, recv, &(reducer){.apply = kernel}));
+    operation_count++;
 }
 
 static uint64_t next_persistent_channel(team *t)
@@ -149,7 +192,7 @@ operation *operation_create(team *t, prepared *p, const void *send, void *recv,
     operation *op = acquire(t, p, send, recv, reduce);
     unlock(held);
     team_hold(t);
-    op->alone = op->unrecorded = false;
+    op->unrecorded = false;
     atomic_store_explicit(&op->finished, true, memory_order_relaxed);
     if (p->key.form == FORM_PERSISTENT) {
         op->channel = next_persistent_channel(t);
@@ -207,7 +250,7 @@ static void account(operation *op, int64_t started, bool finished)
     op->spent_ns += clock_ns() - started;
     if (finished && op->unrecorded) {
         bool held = lock_callers();
-        record(op, op->spent_ns);
+        record(op->team, op->prepared, op->spent_ns);
         unlock(held);
         op->unrecorded = false;
     }
@@ -241,6 +284,7 @@ void operation_destroy(operation *op)
 {
     team *t = op->team;
     bool held = lock_callers();
+    prepared_release(op->prepared);
     retire(op);
     unlock(held);
     team_release(t);

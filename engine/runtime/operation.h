@@ -37,6 +37,11 @@ prepared *operation_prepare(team *t, const call *c, const char **host_reason);
 /* The blocking form. `reduce` is NULL unless the collective reduces. */
 void operation_run(team *t, prepared *p, const void *send, void *recv, const reducer *reduce);
 
+/* The same with a plan that the caller keeps a reference to, in a process that has neither threads
+ * nor a profile. */
+void operation_run_again(team *t, prepared *p, const void *send, void *recv,
+                         reduce_function *kernel);
+
 typedef struct operation operation;
 
 /* The other forms. It holds the team, and copies `reduce` but not its context. For the persistent

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "runtime/lock.h"
+#include "runtime/short_plan.h"
 #include "runtime/world.h"
 
 /* Setting a team up costs about as much as a few small calls to the host, or a fraction of a large
@@ -122,6 +123,7 @@ static void fill(prepared *p, const team *t, const call *c)
     /* An operator that calls MPI gets whole messages, so its frames may be cut anywhere. */
     int64_t element_bytes = c->key.reducer_calls_mpi ? 1 : task.shared.element_bytes;
     p->method = shm_method_for(world.shm, &d.use->transfer, (uint32_t)element_bytes);
+    p->is_short = !c->key.reducer_calls_mpi && short_plan_arrange(&p->plan, t->group, &p->method);
     if (runtime.profiling)
         p->row = profile_row_for(t, &task.shared, d.use);
 }

@@ -10,6 +10,7 @@ struct prepared {
     uint32_t epoch;
     int references; /* the cache's and each operation's; changed under lock_callers */
     const char *host_reason;
+    bool is_short; /* see short_plan.h */
     plan plan;
     shm_method method;
     const route *route;

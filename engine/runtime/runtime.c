@@ -113,8 +113,10 @@ void runtime_stop(void)
 void runtime_set_hint(MPI_Comm comm, hint_id hint)
 {
     team *t = team_of(comm);
-    if (t)
+    if (t && t->hint != hint) {
         t->hint = hint;
+        teams_changed();
+    }
 }
 
 const layout *runtime_adopt(MPI_Comm comm)

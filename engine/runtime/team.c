@@ -12,12 +12,19 @@
 enum { RECENT_BITS = 8 };
 
 team *world_team;
+uint64_t team_epoch = 1;
 
 static int keyval = MPI_KEYVAL_INVALID;
 static const char *reason_for_all;
 static _Atomic uint64_t blocks_taken;
 /* Spares the query for the attribute, where only one thread calls at a time. */
 static team *recent[1 << RECENT_BITS];
+
+void teams_changed(void)
+{
+    if (!runtime.threads)
+        team_epoch++;
+}
 
 static team **recent_entry(MPI_Comm comm)
 {
@@ -77,6 +84,7 @@ static int on_free(MPI_Comm comm, int key, void *value, void *state)
     (void)key, (void)state;
     if (*recent_entry(comm) == value)
         *recent_entry(comm) = NULL;
+    teams_changed();
     team_release(value);
     return MPI_SUCCESS;
 }

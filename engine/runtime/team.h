@@ -40,6 +40,11 @@ typedef struct team {
 
 extern team *world_team;
 
+/* Grows, from 1, whenever a communicator's handle may come to mean another team or other decisions.
+ * It stands still in a process that calls from several threads. */
+extern uint64_t team_epoch;
+void teams_changed(void);
+
 team *team_find(MPI_Comm comm);
 
 /* The communicator's team, made on first sight without communication. NULL where the engine is not

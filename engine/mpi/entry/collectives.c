@@ -37,8 +37,21 @@ static int serve_request(const arguments *a, form_id form, hint_wish wish, MPI_R
 
 // clang-format off
 #define DEFINE_FORMS(id, Name, name, parameters, width, suffix)                                    \
-    EXPORTED int MPI_##Name##suffix(parameters(DECLARE_##width) MPI_Comm comm)                     \
+    __attribute__((noinline))                                                                      \
+    static int work_out_##name##suffix(parameters(DECLARE_##width) MPI_Comm comm)                  \
     BODY(MPI_##Name##suffix, id, parameters, width, serve_blocking(&a, &h), comm)                  \
+                                                                                                   \
+    EXPORTED int MPI_##Name##suffix(parameters(DECLARE_##width) MPI_Comm comm)                     \
+    {                                                                                              \
+        const arguments a = ARGUMENTS(id, parameters, width);                                      \
+        const memo *m = memo_recall(&a);                                                           \
+        if (unlikely(!m))                                                                          \
+            return work_out_##name##suffix(parameters(PASS) comm);                                 \
+        if (!m->plan)                                                                              \
+            return PMPI_##Name##suffix(parameters(PASS) comm);                                     \
+        operation_run_again(m->team, m->plan, a.send.base, (void *)a.recv.base, m->kernel);        \
+        return MPI_SUCCESS;                                                                        \
+    }                                                                                              \
                                                                                                    \
     EXPORTED int MPI_I##name##suffix(parameters(DECLARE_##width) MPI_Comm comm,                    \
                                      MPI_Request *request)                                         \

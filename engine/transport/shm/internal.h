@@ -3,10 +3,6 @@
 
 #include "transport/shm/shm.h"
 
-/* A message up to this long goes in slots: fetching a few slots at once is quicker than fetching a
- * flag and then a cell. */
-enum { MAX_SLOTTED_BYTES = 4 * SLOT_PAYLOAD_BYTES };
-
 typedef struct {
     uint64_t publication;
     size_t offset;
@@ -27,6 +23,10 @@ struct shm_endpoint {
     int newest_pool_cell;
 };
 
+bool send_has_slots(shm_link *link, uint32_t count);
+/* The link has a free slot. Returns false if it has no room for the cell. */
+bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
+                  size_t length);
 bool send_advance(shm_link *link);
 bool receive_advance(shm_link *link);
 void receive_discard_early(shm_link *link);

@@ -56,11 +56,27 @@ static inline unsigned header_code(uint64_t header)
 }
 
 /* Sender: hands over the next slot, whose payload is filled. */
-static inline void ring_push(ring_end *out, uint64_t channel, uint64_t code)
+static inline void ring_publish(const ring_end *out, uint64_t channel, uint64_t code)
 {
     atomic_store_explicit(&ring_slot(out, out->next)->header, ring_header(out, channel, code),
                           memory_order_release);
-    out->next++;
+}
+
+/* Asks for a line that is about to be written, so that the store need not wait for the reader's
+ * old copy to be dropped. */
+static inline void claim_line(const void *line)
+{
+#if defined(__x86_64__)
+    __asm__("prefetchw %0" : : "m"(*(const char *)line));
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
+static inline void ring_claim_ahead(const ring_end *out, uint32_t slots)
+{
+    for (uint32_t i = 0; i < slots; i++)
+        claim_line(ring_slot(out, out->next + i));
 }
 
 /* Receiver: whether the next frame has come. */

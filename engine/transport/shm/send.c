@@ -11,19 +11,11 @@ static void see_what_was_read(shm_link *link)
     }
 }
 
-static bool has_slot(shm_link *link)
+bool send_has_slots(shm_link *link, uint32_t count)
 {
-    if (link->out.next == link->writable_below)
+    if (link->out.next + count > link->writable_below)
         see_what_was_read(link);
-    return link->out.next != link->writable_below;
-}
-
-static void push(shm_link *link, const shm_transfer *t, uint64_t code, const void *payload,
-                 size_t payload_bytes)
-{
-    copy_short(ring_slot(&link->out, link->out.next)->payload, payload, payload_bytes);
-    link->cells_end_of_frame[link->out.next & link->out.slot_mask] = link->cells_written;
-    ring_push(&link->out, t->channel, code);
+    return link->out.next + count <= link->writable_below;
 }
 
 static void count_sent(shm_transfer *t, size_t length)
@@ -42,9 +34,9 @@ static void send_slots(shm_link *link, shm_transfer *t)
     do {
         size_t most = t->length <= SLOT_PAYLOAD_BYTES ? t->length : t->method->slot_bytes;
         size_t length = next_length(t, most);
-        push(link, t, length, t->source + t->moved, length);
+        shm_push(link, t->channel, length, t->source + t->moved, length);
         count_sent(t, length);
-    } while (!t->complete && has_slot(link));
+    } while (!t->complete && send_has_slots(link, 1));
 }
 
 static bool send_offer(shm_link *link, shm_transfer *t)
@@ -52,7 +44,7 @@ static bool send_offer(shm_link *link, shm_transfer *t)
     frame_reference offer;
     if (!single_copy_offer(link, t, &offer))
         return false;
-    push(link, t, FRAME_OFFER, &offer, sizeof offer);
+    shm_push(link, t->channel, FRAME_OFFER, &offer, sizeof offer);
     return true;
 }
 
@@ -63,20 +55,15 @@ static bool send_from_pool(shm_link *link, shm_transfer *t)
     if (cell < 0)
         return false;
     frame_reference where = {.at = (uint64_t)cell * POOL_CELL_BYTES, .length = length};
-    push(link, t, FRAME_POOL, &where, sizeof where);
+    shm_push(link, t->channel, FRAME_POOL, &where, sizeof where);
     count_sent(t, length);
     return true;
 }
 
-static bool send_cell(shm_link *link, shm_transfer *t)
+bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
+                  size_t length)
 {
-    size_t length = next_length(t, t->method->cell_bytes),
-           space = link->endpoint->segment.cell_space;
-    /* A publication's cells end where its pool cells would, so that it can return to the pool. */
-    if (t->publication) {
-        size_t to_edge = t->method->pool_cell_bytes - t->moved % t->method->pool_cell_bytes;
-        length = length < to_edge ? length : to_edge;
-    }
+    size_t space = link->endpoint->segment.cell_space;
     uint64_t start = link->cells_written, at = start & (space - 1);
     if (at + length > space) {
         start += space - at;
@@ -88,17 +75,30 @@ static bool send_cell(shm_link *link, shm_transfer *t)
         if (end - link->cells_freed > space)
             return false;
     }
-    t->method->copy_in(link->out.parts.cells + at, t->source + t->moved, length);
+    m->copy_in(link->out.parts.cells + at, data, length);
     link->cells_written = end;
     frame_reference where = {.at = at, .length = length};
-    push(link, t, FRAME_CELL, &where, sizeof where);
+    shm_push(link, channel, FRAME_CELL, &where, sizeof where);
+    return true;
+}
+
+static bool send_cell(shm_link *link, shm_transfer *t)
+{
+    size_t length = next_length(t, t->method->cell_bytes);
+    /* A publication's cells end where its pool cells would, so that it can return to the pool. */
+    if (t->publication) {
+        size_t to_edge = t->method->pool_cell_bytes - t->moved % t->method->pool_cell_bytes;
+        length = length < to_edge ? length : to_edge;
+    }
+    if (!send_in_cell(link, t->method, t->channel, t->source + t->moved, length))
+        return false;
     count_sent(t, length);
     return true;
 }
 
 static bool send_some(shm_link *link, shm_transfer *t)
 {
-    if (!has_slot(link))
+    if (!send_has_slots(link, 1))
         return false;
     if (t->length <= MAX_SLOTTED_BYTES) {
         send_slots(link, t);

@@ -7,6 +7,10 @@
 
 #include <sys/types.h>
 
+/* A message up to this long goes in slots: fetching a few slots at once is quicker than fetching a
+ * flag and then a cell. */
+enum { MAX_SLOTTED_BYTES = 4 * SLOT_PAYLOAD_BYTES };
+
 /* How one plan's messages move. */
 typedef struct {
     shm_protocol protocol;
@@ -86,33 +90,14 @@ void shm_receive(shm_link *link, shm_transfer *t);
 /* Moves at most a cell each way on every link. Returns whether anything moved. */
 bool shm_progress(shm_endpoint *e);
 
-/* Sends a message of one slot without a transfer, if it can go at once. */
-static inline bool shm_send_now(shm_link *link, uint64_t channel, const void *data, size_t length)
+/* Sends a frame; the link has a free slot. */
+static inline void shm_push(shm_link *link, uint64_t channel, uint64_t code, const void *payload,
+                            size_t payload_bytes)
 {
-    if (length > SLOT_PAYLOAD_BYTES || link->sends.first || link->out.next == link->writable_below)
-        return false;
-    copy_short(ring_slot(&link->out, link->out.next)->payload, data, length);
-    link->cells_end_of_frame[link->out.next & link->out.slot_mask] = link->cells_written;
-    ring_push(&link->out, channel, length);
-    return true;
-}
-
-/* Whether a message of one slot may be taken without a transfer: none is ahead of it. */
-static inline bool shm_is_next(const shm_link *link, size_t length)
-{
-    return length <= SLOT_PAYLOAD_BYTES && !link->receives.first && !link->early;
-}
-
-/* Such a message's data, or NULL if it has not come after `spins` more looks. ring_pop(&link->in)
- * follows its use. */
-static inline const char *shm_await(const shm_link *link, uint64_t channel, size_t length,
-                                    int spins)
-{
-    const slot *s = ring_slot(&link->in, link->in.next);
-    uint64_t expected = ring_header(&link->in, channel, length);
-    do {
-        if (atomic_load_explicit(&s->header, memory_order_acquire) == expected)
-            return s->payload;
-    } while (spins-- > 0);
-    return NULL;
+    ring_end out = link->out;
+    uint64_t cells_written = link->cells_written;
+    copy_short(ring_slot(&out, out.next)->payload, payload, payload_bytes);
+    ring_publish(&out, channel, code);
+    link->cells_end_of_frame[out.next & out.slot_mask] = cells_written;
+    link->out.next = out.next + 1;
 }

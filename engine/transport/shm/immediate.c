@@ -1,0 +1,90 @@
+#include "transport/shm/immediate.h"
+
+#include "transport/shm/internal.h"
+
+/* Claiming more of the next cell than this holds up the present call for longer than it saves. */
+enum { MAX_CLAIMED_BYTES = 2 * KIB };
+
+static uint32_t slots_for(const shm_method *m, size_t length)
+{
+    uint32_t slots = 1;
+    for (size_t at = m->slot_bytes; length > SLOT_PAYLOAD_BYTES && at < length; at += m->slot_bytes)
+        slots++;
+    return slots;
+}
+
+bool shm_has_slots_for(shm_link *link, const shm_method *m, size_t length)
+{
+    return !link->sends.first && send_has_slots(link, slots_for(m, length));
+}
+
+static void claim_next_cell(const shm_link *link, size_t length)
+{
+    size_t mask = link->endpoint->segment.cell_space - 1;
+    for (size_t at = 0; at < length && at < MAX_CLAIMED_BYTES; at += CACHE_LINE_BYTES)
+        claim_line(link->out.parts.cells + ((link->cells_written + at) & mask));
+}
+
+bool shm_send_several_lines(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
+                            size_t length)
+{
+    uint32_t slots = length <= MAX_SLOTTED_BYTES ? slots_for(m, length) : 1;
+    if (link->sends.first || !send_has_slots(link, slots))
+        return false;
+    if (length > MAX_SLOTTED_BYTES) {
+        if (!send_in_cell(link, m, channel, data, length))
+            return false;
+        claim_next_cell(link, length);
+    } else {
+        for (uint32_t i = 1; i < slots; i++, data += m->slot_bytes, length -= m->slot_bytes)
+            shm_push(link, channel, m->slot_bytes, data, m->slot_bytes);
+        shm_push(link, channel, length, data, length);
+    }
+    ring_claim_ahead(&link->out, slots);
+    return true;
+}
+
+/* The slots are polled together, so that their misses overlap. */
+static bool receive_slots(shm_link *link, const shm_method *m, uint64_t channel, shm_delivery d,
+                          size_t length, int spins)
+{
+    uint32_t slots = slots_for(m, length);
+    ring_end last = link->in;
+    last.next += slots - 1;
+    for (uint64_t header; !ring_peek(&last, &header);) {
+        if (spins-- <= 0)
+            return false;
+        for (uint64_t frame = link->in.next; frame < last.next; frame++)
+            __builtin_prefetch(ring_slot(&link->in, frame));
+    }
+    uint64_t last_bytes = length - (size_t)(slots - 1) * m->slot_bytes;
+    if (!shm_await(link, channel, m->slot_bytes, 0) ||
+        atomic_load_explicit(&ring_slot(&last, last.next)->header, memory_order_relaxed) !=
+            ring_header(&last, channel, last_bytes))
+        return false;
+    for (; link->in.next < last.next; link->in.next++) {
+        shm_deliver(d, m, ring_slot(&last, link->in.next)->payload, m->slot_bytes);
+        d.target += m->slot_bytes;
+        d.own += d.kernel ? m->slot_bytes : 0;
+    }
+    shm_deliver(d, m, ring_slot(&last, last.next)->payload, last_bytes);
+    ring_pop(&link->in);
+    return true;
+}
+
+bool shm_receive_several_lines(shm_link *link, const shm_method *m, uint64_t channel,
+                               const shm_delivery *d, size_t length, int spins)
+{
+    if (length <= MAX_SLOTTED_BYTES)
+        return receive_slots(link, m, channel, *d, length, spins);
+    const char *payload = shm_await(link, channel, FRAME_CELL, spins);
+    if (!payload)
+        return false;
+    frame_reference where;
+    memcpy(&where, payload, sizeof where);
+    if (where.length != length)
+        return false;
+    shm_deliver(*d, m, link->in.parts.cells + where.at, length);
+    ring_pop(&link->in);
+    return true;
+}
