@@ -4,7 +4,8 @@
  *   3. a rank test says so, at a level divided among all the runs that could be tested;
  *   4. the slowdown is beyond what one launch differs from another by.
  * The last is needed because a launch has effects of its own, such as where its pages fell, which
- * no number of rounds averages out. They show in how unevenly neighbouring sizes moved. */
+ * no number of rounds averages out. They show in how unevenly neighbouring sizes moved, and, where
+ * a file holds several launches, in how those differ. */
 #include "compare/compare.h"
 
 #include "base/memory.h"
@@ -21,18 +22,36 @@ static const double LAUNCH_DEVIATIONS = 5;
 /* The part of a point's launch noise that its neighbours share, as a share of the deviation. */
 static const double SHARED_NOISE = 0.5;
 /* What is assumed of one launch against another, however calm the points look. */
-static const double LEAST_LAUNCH_NOISE = 0.02, UNKNOWN_LAUNCH_NOISE = 0.04;
+static const double LEAST_LAUNCH_NOISE[SUBJECT_COUNT] = {
+    [SUBJECT_ENGINE] = 0.035, [SUBJECT_HOST] = 0.06};
+/* The largest buffers fit the last cache or do not, as other tenants of the machine allow. */
+static const double SHARED_CACHE_NOISE = 0.12;
+/* Where the rival slowed beyond the threshold, the machine did, and one contender may feel that
+ * this many times as much as the other. */
+static const double UNEQUAL_SENSITIVITY = 3;
 /* Four in five values of a normal law lie within this many deviations. */
 static const double BULK = 0.8, BULK_DEVIATIONS = 1.282;
 /* A point is undecided if it could hide this many times the threshold. */
 static const double HIDDEN_THRESHOLDS = 3;
 static const double MOST_UNDECIDED = 0.25;
+/* Both rivals may slow by this much more than the threshold, and still count as the same. */
+static const double ORDINARY_DRIFT = 0.1;
 
-enum { LEAST_NEIGHBOURS = 8, LEAST_DOUBTFUL_SERIES = 4 };
+enum {
+    LEAST_NEIGHBOURS = 8,
+    LEAST_DOUBTFUL_SERIES = 4,
+    /* A host MPI allocates in its calls, and the state of the heap can double the time of up to
+     * three neighbouring sizes for a whole launch. Only repeated launches tell that from a fault.
+     */
+    HEAP_EFFECT_SIZES = 3,
+    REPEATED_LAUNCHES = 3,
+    SHARED_CACHE_BYTES = 4 * MIB,
+};
 
 typedef struct {
-    shift plain;    /* of its own times */
-    shift relative; /* to the same-round rival, or the plain one where none can serve */
+    shift plain;         /* of its own times */
+    shift relative;      /* to the same-round rival, or the plain one where none can serve */
+    double launch_error; /* from the launches within each file */
 } movement;
 
 typedef struct {
@@ -62,7 +81,8 @@ static bool rival_serves(const comparison *c, const change *x, const point *befo
 
 static movement measure(const inquiry *q, const change *x, const distance_classes *classes)
 {
-    movement m;
+    movement m = {.launch_error =
+                      hypot(launch_error(x->base, classes), launch_error(x->later, classes))};
     m.plain =
         shift_between((measured){x->base, NULL}, (measured){x->later, NULL}, classes, q->margin);
     m.relative = m.plain;
@@ -75,9 +95,15 @@ static movement measure(const inquiry *q, const change *x, const distance_classe
     return m;
 }
 
-static double slowdown(const movement *m)
+static double own_shift(const movement *m)
 {
     return m->plain.known ? fmin(m->plain.amount, m->relative.amount) : 0;
+}
+
+static double slowdown(const inquiry *q, const movement *m)
+{
+    double rival = m->plain.amount - m->relative.amount;
+    return own_shift(m) - (UNEQUAL_SENSITIVITY - 1) * fmax(rival - q->margin, 0);
 }
 
 /* From steps between neighbouring sizes, which a regression of a whole range leaves almost alone.
@@ -91,13 +117,12 @@ static double launch_noise(const inquiry *q, subject s)
         length = comparison_series_length(c, first);
         for (int i = first + 1; i < first + length && c->changes[i].subject == s; i++)
             if (q->moves[i].plain.known && q->moves[i - 1].plain.known)
-                steps[count++] = fabs(slowdown(&q->moves[i]) - slowdown(&q->moves[i - 1]));
+                steps[count++] = fabs(own_shift(&q->moves[i]) - own_shift(&q->moves[i - 1]));
     }
     double seen = quantile(steps, count, BULK) / BULK_DEVIATIONS / M_SQRT2;
     free(steps);
     double averaging = sqrt((1.0 / c->base->launch_count + 1.0 / c->later->launch_count) / 2);
-    return count < LEAST_NEIGHBOURS ? UNKNOWN_LAUNCH_NOISE * averaging
-                                    : fmax(seen, LEAST_LAUNCH_NOISE * averaging);
+    return fmax(count < LEAST_NEIGHBOURS ? 0 : seen, LEAST_LAUNCH_NOISE[s] * averaging);
 }
 
 static bool beyond_launch_noise(double mean, int points, double noise)
@@ -106,18 +131,40 @@ static bool beyond_launch_noise(double mean, int points, double noise)
     return mean > LAUNCH_DEVIATIONS * noise * sqrt(shared + (1 - shared) / points);
 }
 
-static void confirm_runs_from(const inquiry *q, int first, int end)
+static bool is_repeated(const comparison *c)
+{
+    return min64(c->base->launch_count, c->later->launch_count) >= REPEATED_LAUNCHES;
+}
+
+static int shortest_run(const comparison *c, subject s, int series_length)
+{
+    return s == SUBJECT_HOST && !is_repeated(c) ? (int)min64(HEAP_EFFECT_SIZES + 1, series_length)
+                                                : 1;
+}
+
+static double noise_to_beat(const inquiry *q, int index)
+{
+    const change *x = &q->c->changes[index];
+    double noise = fmax(q->c->launch_noise[x->subject], q->moves[index].launch_error);
+    bool unexplained =
+        x->later->work.bytes >= SHARED_CACHE_BYTES && strcmp(x->base->use, x->later->use) == 0;
+    return unexplained && !is_repeated(q->c) ? fmax(noise, SHARED_CACHE_NOISE) : noise;
+}
+
+static void confirm_runs_from(const inquiry *q, int first, int end, int shortest)
 {
     change *changes = q->c->changes;
     rank_score plain = {0}, relative = {0};
-    double sum = 0, noise = q->c->launch_noise[changes[first].subject];
-    for (int last = first; last < end && slowdown(&q->moves[last]) > q->margin; last++) {
+    double sum = 0, noise = 0;
+    for (int last = first; last < end && slowdown(q, &q->moves[last]) > q->margin; last++) {
+        const movement *m = &q->moves[last];
         int points = last - first + 1;
-        sum += slowdown(&q->moves[last]);
-        rank_score_add(&plain, q->moves[last].plain.evidence);
-        rank_score_add(&relative, q->moves[last].relative.evidence);
-        if (fmax(rank_score_p(plain), rank_score_p(relative)) > q->level ||
-            !beyond_launch_noise(sum / points, points, noise))
+        sum += slowdown(q, m);
+        noise += noise_to_beat(q, last);
+        rank_score_add(&plain, m->plain.evidence);
+        rank_score_add(&relative, m->relative.evidence);
+        if (points < shortest || fmax(rank_score_p(plain), rank_score_p(relative)) > q->level ||
+            !beyond_launch_noise(sum / points, points, noise / points))
             continue;
         for (int i = first; i <= last; i++)
             changes[i].verdict = VERDICT_SLOWER;
@@ -126,7 +173,7 @@ static void confirm_runs_from(const inquiry *q, int first, int end)
 
 static void judge_unconfirmed(const inquiry *q, change *x, const movement *m)
 {
-    double noise = q->c->launch_noise[x->subject], amount = m->plain.amount;
+    double noise = fmax(q->c->launch_noise[x->subject], m->launch_error), amount = m->plain.amount;
     if (m->plain.known)
         x->ratio = shift_ratio(m->plain, noise);
     if (x->verdict == VERDICT_SLOWER)
@@ -137,11 +184,12 @@ static void judge_unconfirmed(const inquiry *q, change *x, const movement *m)
         x->doubt = "too few rounds of like core distance";
     else if (follows_host)
         return;
-    else if (slowdown(m) > q->margin)
-        x->doubt = "slower, but within the noise";
-    else if (amount > q->margin)
+    else if (slowdown(q, m) > q->margin)
+        x->doubt = "slower, but launches can differ as much";
+    else if (amount > q->margin + log1p(ORDINARY_DRIFT))
         x->doubt = "its rival slowed too, so perhaps the machine did";
-    else if (x->ratio.high > 1 + HIDDEN_THRESHOLDS * fmax(q->c->threshold, DEFAULT_THRESHOLD))
+    else if (exp(own_shift(m) - amount) * x->ratio.high >
+             1 + HIDDEN_THRESHOLDS * fmax(q->c->threshold, DEFAULT_THRESHOLD))
         x->doubt = "the spread could hide a slowdown";
     else if (fmax(amount, m->relative.amount) < -q->margin &&
              beyond_launch_noise(-amount, 1, hypot(noise, m->plain.error)))
@@ -154,7 +202,7 @@ static void judge_series(const inquiry *q, int first, int end)
 {
     comparison *c = q->c;
     for (int i = first; i < end; i++)
-        confirm_runs_from(q, i, end);
+        confirm_runs_from(q, i, end, shortest_run(c, c->changes[i].subject, end - first));
     int doubtful = 0;
     for (int i = first; i < end; i++) {
         change *x = &c->changes[i];

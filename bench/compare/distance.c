@@ -110,3 +110,35 @@ shift shift_between(measured base, measured later, const distance_classes *class
     }
     return total;
 }
+
+double launch_error(const point *p, const distance_classes *classes)
+{
+    enum { MOST_LAUNCHES = 16 };
+    double sum = 0, squares = 0;
+    int launches = 0;
+    for (int first = 0, end; first < p->sample_count && launches < MOST_LAUNCHES; first = end) {
+        for (end = first;
+             end < p->sample_count && p->samples[end].launch == p->samples[first].launch;)
+            end++;
+        point part = {.samples = p->samples + first, .sample_count = end - first};
+        shift s = shift_between((measured){p, NULL}, (measured){&part, NULL}, classes, 0);
+        sum += s.amount;
+        squares += s.amount * s.amount;
+        launches += s.known;
+    }
+    if (launches < 2)
+        return 0;
+    return sqrt(fmax(squares - sum * sum / launches, 0) / (launches - 1) / launches);
+}
+
+double typical_distance_ns(const results *r)
+{
+    double histogram[BINS] = {0}, total = 0, below = 0;
+    count_distances(r, histogram);
+    for (int bin = 0; bin < BINS; bin++)
+        total += histogram[bin];
+    for (int bin = 0; bin < BINS; bin++)
+        if (2 * (below += histogram[bin]) > total)
+            return pow(BIN_WIDTH, bin + 0.5);
+    return 0;
+}

@@ -29,5 +29,11 @@ typedef struct {
 
 shift shift_between(measured base, measured later, const distance_classes *classes, double margin);
 
+/* The standard error of the point's level, from how its own launches differ; 0 for one launch. */
+double launch_error(const point *p, const distance_classes *classes);
+
+/* The median over all rounds; 0 where none has one. */
+double typical_distance_ns(const results *r);
+
 /* The shift as a ratio of times, with a 95% interval that also allows for `noise`. */
 estimate shift_ratio(shift s, double noise);

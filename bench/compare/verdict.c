@@ -1,9 +1,10 @@
 #include "compare/verdict.h"
 
 #include "base/memory.h"
-#include "results/setup.h"
+#include "compare/distance.h"
 #include "results/summary.h"
 
+#include <math.h>
 #include <string.h>
 
 static const double PERCENT = 100;
@@ -70,9 +71,21 @@ static void put_tally(FILE *out, const comparison *c)
             fprintf(out, "%s%d %s", separator, comparison_total(c, v), verdict_names[v]);
             separator = ", ";
         }
-    fprintf(out, ". Threshold %g%%; noise between launches %.1f%% (engine) and %.1f%% (host).\n",
+    fprintf(out,
+            ". Threshold %g%%; noise allowed between launches %.1f%% (engine) and %.1f%% (host).\n",
             c->threshold * PERCENT, c->launch_noise[SUBJECT_ENGINE] * PERCENT,
             c->launch_noise[SUBJECT_HOST] * PERCENT);
+}
+
+static void put_distances(FILE *out, const comparison *c)
+{
+    const double notable = 1.5;
+    double before = typical_distance_ns(c->base), after = typical_distance_ns(c->later);
+    if (fmin(before, after) > 0 && fmax(before, after) > notable * fmin(before, after))
+        fprintf(out,
+                "The cores were mostly %.0f ns apart in the base and %.0f ns in the new results; "
+                "only like rounds were compared.\n",
+                before, after);
 }
 
 char *verdict_text(const comparison *c)
@@ -94,6 +107,7 @@ char *verdict_text(const comparison *c)
         fputs("No regression.\n", out);
     put_finding(out, c, SUBJECT_ENGINE, VERDICT_FASTER, "The engine got faster");
     put_finding(out, c, SUBJECT_HOST, VERDICT_FASTER, "The host MPI got faster");
+    put_distances(out, c);
     put_tally(out, c);
     return draft_text(&d);
 }

@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { MALLOC_HEADER_BYTES = 16 };
+
 void compute(int64_t steps)
 {
     uint64_t state = 0;
@@ -59,20 +61,21 @@ harness *harness_create(MPI_Comm comm, uint64_t seed)
 void harness_destroy(harness *h)
 {
     meeting_close(&h->meeting);
-    free(h->send);
-    free(h->recv);
+    free(h->memory);
     free(h);
 }
 
+/* Both buffers start where a fresh malloc of a large block does, just past a page boundary. Left to
+ * a used heap, their distance would differ by launch, and some distances slow memcpy tenfold. */
 void harness_reserve(harness *h, size_t bytes)
 {
     if (bytes <= h->buffer_bytes)
         return;
-    char **buffers[] = {&h->send, &h->recv};
-    for (int i = 0; i < COUNT_OF(buffers); i++) {
-        free(*buffers[i]);
-        *buffers[i] = memset(reallocate(NULL, bytes, 1), 1, bytes);
-    }
+    size_t each = (size_t)round_up((int64_t)bytes, PAGE_BYTES), total = 2 * (each + PAGE_BYTES);
+    free(h->memory);
+    h->memory = memset(reallocate(NULL, total, 1), 1, total);
+    h->send = h->memory + (MALLOC_HEADER_BYTES - (uintptr_t)h->memory) % PAGE_BYTES;
+    h->recv = h->send + each + PAGE_BYTES;
     h->buffer_bytes = bytes;
 }
 

@@ -4,6 +4,8 @@
 #include "harness/harness.h"
 #include "harness/meeting.h"
 
+enum { PAGE_BYTES = 4096 };
+
 struct harness {
     MPI_Comm comm; /* the one that contenders are timed on */
     const layout *layout;
@@ -12,7 +14,7 @@ struct harness {
     uint64_t serial; /* counts the calls, so that each has data of its own */
     int launch, round;
     double clock_cost_ns, computing_steps_per_ns;
-    char *send, *recv;
+    char *memory, *send, *recv;
     size_t buffer_bytes;
 };
 

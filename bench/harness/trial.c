@@ -26,11 +26,12 @@ enum {
     /* Each round puts the buffers elsewhere, so that no launch is stuck with a lucky or unlucky
      * place in the caches. They stay aligned as malloc aligns buffers of their size. */
     BUFFER_PLACES = 64,
-    PAGE_BYTES = 4 * KIB,
     MALLOC_MAPS_FROM_BYTES = 128 * KIB,
 };
 
 static const double TAIL_SHARE = 0.99, LEAST_NS = 1;
+/* A loss is the difference of two long times, and cannot be resolved below this share of them. */
+static const double LOSS_GRAIN = 0.001;
 
 struct trial {
     harness *h;
@@ -194,7 +195,7 @@ static void time_overlap(turn *u, const contender *c, double turn_ns, sample *ou
 {
     int calls = calls_that_fit(turn_ns, c->pace_ns + u->t->computing_ns);
     double call = out->us * NS_PER_US, alone = time_batch(u, COMPUTING_ALONE, calls).ns;
-    double lost = fmax(time_batch(u, CALL_WHILE_COMPUTING, calls).ns - alone, LEAST_NS);
+    double lost = fmax(time_batch(u, CALL_WHILE_COMPUTING, calls).ns - alone, LOSS_GRAIN * alone);
     out->lost_us = lost / NS_PER_US;
     out->hidden = fmin(fmax((call - lost) / fmin(call, alone), 0), 1);
 }

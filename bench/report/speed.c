@@ -1,6 +1,7 @@
 /* Time and speed-up against size. */
 #include "report/views.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "compare/distance.h"
 #include "report/chart.h"
@@ -44,7 +45,7 @@ static void draw_latency(album *a, const cast *files, int first, int end)
     for (int i = first; i < end; i += results_rival_count(r, i)) {
         const point *p = &r->points[i];
         if (files->history_count > 1)
-            add_file(&c, files->history[0], p, true);
+            add_file(&c, files->history[files->history_count - 2], p, true);
         for (int peer = 0; peer < files->peer_count; peer++)
             add_time(&c, files->peers[peer]->label,
                      counterpart(files->peers[peer], p, CONTENDER_HOST));
@@ -109,36 +110,59 @@ static void add_speedup(chart *c, const results *r, const point *p, estimate spe
     free(label);
 }
 
-/* A chart keeps the lower of two dots, which is the speed-up over the faster rival. */
-static void add_rival(chart *c, const results *r, const results *other)
+/* 0 where the two were timed at unlike core distances, which would decide the figure. */
+static estimate speedup_over_peer(const point *own, const point *peer,
+                                  const distance_classes *classes)
 {
-    distance_classes classes = distance_classes_of(r, other);
+    shift s = shift_between((measured){own, NULL}, (measured){peer, NULL}, classes, 0);
+    if (s.known)
+        return shift_ratio(s, 0);
+    bool no_distances = POINT_MEDIAN(own, core_ns) == 0 || POINT_MEDIAN(peer, core_ns) == 0;
+    return no_distances ? point_speedup_apart(own, peer) : (estimate){0};
+}
+
+static void draw_over_peers(album *a, const cast *files, chart *c)
+{
+    const results *r = files->latest;
+    distance_classes *classes = NEW_ARRAY(distance_classes, files->peer_count);
+    for (int k = 0; k < files->peer_count; k++)
+        classes[k] = distance_classes_of(r, files->peers[k]);
+    int unlike = 0;
     for (int i = 0; i < r->point_count; i += results_rival_count(r, i)) {
-        const point *own = results_champion(r, i);
-        const point *host = own ? counterpart(other, own, CONTENDER_HOST) : NULL;
-        if (!host || point_is_wrong(own))
+        const point *own = results_champion(r, i), *host = results_rival(r, i, CONTENDER_HOST);
+        if (!own || point_is_wrong(own))
             continue;
-        shift s = {0};
-        if (other != r)
-            s = shift_between((measured){own, NULL}, (measured){host, NULL}, &classes, 0);
-        add_speedup(c, r, own,
-                    s.known      ? shift_ratio(s, 0)
-                    : other == r ? point_speedup(own, host)
-                                 : point_speedup_apart(own, host));
+        estimate least = host ? point_speedup(own, host) : (estimate){INFINITY, INFINITY, INFINITY};
+        for (int k = 0; k < files->peer_count; k++) {
+            const point *peer = counterpart(files->peers[k], own, CONTENDER_HOST);
+            estimate speedup = peer ? speedup_over_peer(own, peer, &classes[k]) : least;
+            least = speedup.median < least.median ? speedup : least;
+        }
+        unlike += least.median == 0;
+        add_speedup(c, r, own, least);
     }
+    free(classes);
+    if (unlike)
+        log_warn("%d points are left out of the speed-up over peers, having no rounds of like core "
+                 "distance: add launches with `tutti bench --append`",
+                 unlike);
+    chart_finish(c, a, "Speed-up over the fastest peer", shapes_text(r).text);
 }
 
 void view_speedups(album *a, const cast *files)
 {
     const results *r = files->latest;
-    const chart empty = {.axis = AXIS_BYTES,
-                         .x_label = SIZE_LABEL,
-                         .y_label = "speed-up (their time / Tutti’s)",
-                         .ratios = true};
-    chart over_host = empty, over_peers = empty;
-    add_rival(&over_host, r, r);
+    chart over_host = {.axis = AXIS_BYTES,
+                       .x_label = SIZE_LABEL,
+                       .y_label = "speed-up (their time / Tutti’s)",
+                       .ratios = true};
+    chart over_peers = over_host;
+    for (int i = 0; i < r->point_count; i += results_rival_count(r, i)) {
+        const point *own = results_champion(r, i), *host = results_rival(r, i, CONTENDER_HOST);
+        if (own && host && !point_is_wrong(own))
+            add_speedup(&over_host, r, own, point_speedup(own, host));
+    }
     chart_finish(&over_host, a, "Speed-up over the host", shapes_text(r).text);
-    for (int i = 0; files->peer_count > 0 && i <= files->peer_count; i++)
-        add_rival(&over_peers, r, i < files->peer_count ? files->peers[i] : r);
-    chart_finish(&over_peers, a, "Speed-up over the fastest peer", shapes_text(r).text);
+    if (files->peer_count > 0)
+        draw_over_peers(a, files, &over_peers);
 }

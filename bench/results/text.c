@@ -98,7 +98,11 @@ short_text number_text(double value)
 {
     short_text t;
     double size = fabs(value);
-    int decimals = size >= 99.95 || size == 0 ? 0 : size >= 9.995 ? 1 : size >= 0.9995 ? 2 : 3;
+    int decimals = size >= 99.95 || size == 0 ? 0
+                   : size >= 9.995            ? 1
+                   : size >= 0.9995           ? 2
+                   : size >= 0.01             ? 3
+                                              : 5;
     snprintf(t.text, sizeof t.text, "%.*f", decimals, value);
     return t;
 }

@@ -27,7 +27,7 @@ typedef struct {
     char text[48];
 } short_text;
 
-/* Three significant digits, and never an exponent. */
+/* About three significant digits, and never an exponent. */
 short_text number_text(double value);
 /* "8 B", "1.5 KiB", "8 MiB"; exact, so "1000 B". */
 short_text size_text(int64_t bytes);

@@ -102,6 +102,37 @@ static void a_slower_host_is_not_blamed_on_the_engine(void **state)
     assert_in_range(against_ordinary(s).slower[SUBJECT_ENGINE], 0, 1);
 }
 
+static results launches_with_host_spike(uint64_t seed, int launches, int spiked)
+{
+    scenario s = ordinary_scenario();
+    results all = {0};
+    for (int i = 0; i < launches; i++) {
+        results one = synthetic_results(&s, seed + (uint64_t)i);
+        point *host = &one.points[one.point_count - 4];
+        for (int k = 0; i < spiked && k < host->sample_count; k++)
+            host->samples[k].us *= 2;
+        results_append(&all, &one);
+        results_release(&one);
+    }
+    return all;
+}
+
+/* As the state of the heap does to MPICH's 2 MiB reduce, in some launches and not in others. */
+static void one_slow_host_point_must_repeat(void **state)
+{
+    const int cases[][3] = {{1, 1, 0}, {4, 3, 0}, {4, 4, 1}}; /* launches, spiked, findings */
+    for (int i = 0; i < 3; i++) {
+        results base = launches_with_host_spike(0, cases[i][0], 0);
+        results later = launches_with_host_spike(10, cases[i][0], cases[i][1]);
+        comparison c = compare_results(&base, &later, DEFAULT_THRESHOLD);
+        assert_int_equal(comparison_total(&c, VERDICT_SLOWER), cases[i][2]);
+        assert_true(cases[i][2] || c.tally[SUBJECT_HOST][VERDICT_NOISY] > 0);
+        comparison_release(&c);
+        results_release(&base);
+        results_release(&later);
+    }
+}
+
 static void a_slower_machine_is_too_noisy(void **state)
 {
     scenario s = ordinary_scenario();
@@ -165,6 +196,7 @@ int main(void)
         cmocka_unit_test(a_lone_point_is_named_too),
         cmocka_unit_test(the_threshold_is_respected),
         cmocka_unit_test(a_slower_host_is_not_blamed_on_the_engine),
+        cmocka_unit_test(one_slow_host_point_must_repeat),
         cmocka_unit_test(a_slower_machine_is_too_noisy),
         cmocka_unit_test(wild_rounds_are_too_noisy),
         cmocka_unit_test(only_like_core_distances_are_compared),
