@@ -116,6 +116,7 @@ void shm_send(shm_link *link, shm_transfer *t)
     t->complete = false;
     t->moved = 0;
     t->box = NULL;
+    t->reduce = NULL; /* left over from a receive, it would make a single copy reduce */
     if (!link->sends.first)
         send_some(link, t);
     if (!past_the_ring(t))
