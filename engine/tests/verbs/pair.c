@@ -148,13 +148,15 @@ void pair_receive(message *m, uint32_t ordinal, char *data, size_t length)
     inbox_post(m);
 }
 
+/* Time is counted in ticks, so that a stall of the whole guest does not use it up. */
 bool pair_run(int64_t duration_ns)
 {
-    const int64_t end = clock_ns() + duration_ns, tick = PAIR_TIMEOUT_NS / TICKS_PER_TIMEOUT;
-    for (int64_t now, last = clock_ns();
-         incomplete && !ports[0].failed && !ports[1].failed && (now = clock_ns()) < end;) {
-        if (now - last > tick) {
-            verbs_driver.tick(last = now);
+    const int64_t tick = PAIR_TIMEOUT_NS / TICKS_PER_TIMEOUT;
+    int64_t last = clock_ns();
+    while (incomplete && !ports[0].failed && !ports[1].failed && duration_ns > 0) {
+        if (clock_ns() - last > tick) {
+            duration_ns -= tick;
+            verbs_driver.tick(last = clock_ns());
             verbs_driver.watch(&ports[1], 0, 0);
         }
         if (!verbs_driver.progress() && verbs_driver.prepare_sleep())

@@ -132,6 +132,7 @@ static void a_key_serves_only_its_own_connection(void **state)
     message send, receive;
     pair_send(&send, 1, 0, NULL, 0);
     pair_receive(&receive, 0, NULL, 0);
+    assert_true(pair_run(PATIENCE_NS));
     move(8, RECEIVE_FIRST);
     connection_find(ports[0].state, 1, 1)->other.ring =
         connection_find(ports[0].state, 1, 0)->other.ring;

@@ -10,12 +10,11 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/thread.h"
 #include "transport/verbs/channel.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -202,17 +201,9 @@ bool door_open(endpoint *e, failure *why)
 bool door_start(endpoint *e, failure *why)
 {
     door *d = e->door;
-    /* The program's signal handlers expect its own threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&d->thread, NULL, keep_door, e);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (error)
-        return fail(why, "cannot start a thread: %s", strerror(error));
-    pthread_setname_np(d->thread, "tutti-verbs");
-    d->started = true;
-    return true;
+    int error = thread_start(&d->thread, "tutti-verbs", keep_door, e);
+    d->started = !error;
+    return d->started || fail(why, "cannot start a thread: %s", strerror(error));
 }
 
 void door_close(endpoint *e)

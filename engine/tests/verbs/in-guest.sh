@@ -1,0 +1,65 @@
+#!/bin/bash
+# shellcheck disable=SC2317 # the checks are called by name
+[[ -e /run/started && -e /sys/class/infiniband/rxe1 ]] || {
+    echo "this takes network links down: start it through guest.sh" >&2
+    exit 2
+}
+# shellcheck source=engine/tests/verbs/lib.sh
+source "$SOURCE_DIR/engine/tests/verbs/lib.sh"
+
+both=verbs/rxe0:1+verbs/rxe1:1
+on_both='[.[] | select(.name != "mpi" and .bytes_sent > 10000) | .name] == ["verbs/rxe0:1", "verbs/rxe1:1"]'
+# Root is bound by the limit only without CAP_IPC_LOCK.
+limited=(setpriv --bounding-set -ipc_lock prlimit)
+
+protocols() { expect_status 0 "$BUILD_DIR/tests/test-verbs-protocols"; }
+
+two_sockets() { expect_status 0 "$BUILD_DIR/tests/test-two-sockets"; }
+
+# Rank 1 may pin only some of its large messages.
+conformance() {
+    local suite=("$BUILD_DIR/tests/network-messages" "$both" 1+1)
+    expect_status 0 as_nodes -n 1 "${suite[@]}" : -n 1 "${limited[@]}" --memlock=6000000 "${suite[@]}"
+    expect_json out "$on_both"
+}
+
+drop_in() {
+    TUTTI_LANES=$both TUTTI_USE=alltoall=tiled:min_chunk=64,lane_weights=1+1 \
+        TUTTI_PROFILE=profile.json expect_status 0 as_nodes -n 3 "${plain[@]}" 20
+    expect_text out ' 0 wrong results'
+    expect_json profile.json ".lanes | $on_both"
+    expect_json profile.json 'all(.calls[]; .algorithm != "host" and .nodes == 3) and
+        any(.calls[]; .algorithm == "tiled" and .count == 20)'
+}
+
+low_memlock() {
+    TUTTI_LANES=verbs/rxe0:1 TUTTI_PROFILE=profile.json expect_status 0 \
+        as_nodes -n 1 "${plain[@]}" 3 : -n 1 "${limited[@]}" --memlock=65536 "${plain[@]}" 3
+    expect_fallback 'lane verbs/rxe0:1 is unusable on rank 1: the memlock limit is 64 KiB'
+}
+
+rail_down() {
+    local timeout=10 status=0
+    TUTTI_LANES=$both TUTTI_USE=alltoall=tiled:min_chunk=64,lane_weights=1+1 TUTTI_LOG=info \
+        TUTTI_TIMEOUT=${timeout}s as_nodes -n 2 "${plain[@]}" 1000000000 >out 2>err &
+    local job=$!
+    until grep -qs 'lane verbs/rxe1:1: .* MB/s' err; do
+        kill -0 "$job" || fail "the job ended before its lanes were open: $(cat out err)"
+        sleep 0.5
+    done
+    sleep 1
+    ip link set rail1 down
+    local down=$SECONDS
+    wait "$job" || status=$?
+    ((status != 0 && SECONDS - down <= timeout)) ||
+        fail "exit $status after $((SECONDS - down)) s: $(cat out err)"
+    expect_text err 'verbs/rxe1:1.*rank [01].*the connection broke'
+}
+
+(($#)) || set -- two_sockets protocols conformance drop_in low_memlock rail_down
+for check; do
+    began=$SECONDS
+    rm -f out err profile.json
+    "$check"
+    echo "$check: passed in $((SECONDS - began)) s"
+done
