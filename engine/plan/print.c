@@ -62,8 +62,10 @@ static void print_local(FILE *out, const plan *p, const plan_step *step)
 
 static void print_wait(FILE *out, uint64_t labels)
 {
-    fputs(labels == ALL_LABELS ? "wait for all" : "wait for label", out);
-    for (int label = 0; labels != ALL_LABELS && label < PLAN_LABELS; label++) {
+    bool most = __builtin_popcountll(labels) > PLAN_LABELS / 2;
+    fputs(!most ? "wait for label" : ~labels ? "wait for all but label" : "wait for all", out);
+    labels = most ? ~labels : labels;
+    for (int label = 0; label < PLAN_LABELS; label++) {
         if (labels & label_bit(label))
             fprintf(out, " %d", label);
     }

@@ -75,7 +75,7 @@ typedef struct {
     int *order;                         /* all ranks, so that each group is a run */
     bool rank_order;                    /* order[i] is i */
     int top;                            /* the index of the top tier */
-    int reach;                          /* this rank takes part in the tiers below this one */
+    int reach;                          /* how many tiers this rank takes part in */
     const domains *groups[LEVEL_COUNT]; /* those that each tier below the top stays within */
     tier tiers[LEVEL_COUNT + 1];
 } hierarchy;

@@ -1,0 +1,49 @@
+#include "command.h"
+
+#include "base/json_file.h"
+#include "base/memory.h"
+#include "plans/option_values.h"
+#include "plans/reference.h"
+
+#include <limits.h>
+
+enum { MARKDOWN, JSON };
+
+static const option options[] = {
+    [MARKDOWN] = {"markdown", .help = "print the manual's page of algorithms"},
+    [JSON] = {"json", .help = "print JSON"},
+};
+
+static exit_status run(const arguments *args, failure *why)
+{
+    uint32_t collectives = 0;
+    for (int i = 0; !i || i < operand_count(args); i++) {
+        if (!collective_set_parse(operand_count(args) ? operand_at(args, i) : NULL, &collectives,
+                                  why))
+            return EXIT_BAD_INPUT;
+    }
+    if (option_given(args, JSON) && option_given(args, MARKDOWN)) {
+        failure_set(why, "give --json or --markdown, not both");
+        return EXIT_BAD_INPUT;
+    }
+    if (option_given(args, JSON))
+        json_print(reference_json(collectives));
+    else if (option_given(args, MARKDOWN))
+        reference_write_markdown(collectives, stdout);
+    else
+        reference_write_text(collectives, stdout);
+    return EXIT_FINE;
+}
+
+const command list_command = {
+    .name = "list",
+    .summary = "show collectives, algorithms and parameters",
+    .operands = "[COLLECTIVE...]",
+    .max_operands = INT_MAX,
+    .description =
+        "Shows each algorithm with its parameters, their defaults and the values that they take.",
+    .example = "tutti list alltoall",
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .run = run,
+};
