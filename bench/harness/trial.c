@@ -23,6 +23,10 @@ enum {
     /* What the previous contender left in the caches no longer matters to so long a call. */
     NEEDS_NO_WARMING_NS = 2 * NS_PER_MS,
     CALLS_PER_WARMING_CALL = 8,
+    /* Where ranks share cores, any other process may take a whole time slice out of a call. A turn
+     * of quick calls has enough of them to outvote that one. */
+    CROWDED_QUICK_NS = 20 * NS_PER_MS,
+    CROWDED_CALLS = 3,
     /* Each round puts the buffers elsewhere, so that no launch is stuck with a lucky or unlucky
      * place in the caches. They stay aligned as malloc aligns buffers of their size. */
     BUFFER_PLACES = 64,
@@ -179,9 +183,11 @@ static void time_calls(turn *u, contender *c, double turn_ns, sample *out)
         c->pace_ns = b.pace_ns;
     }
     int calls = calls_that_fit(turn_ns, c->pace_ns);
+    int warming = c->pace_ns < NEEDS_NO_WARMING_NS ? 1 + calls / CALLS_PER_WARMING_CALL : 0;
+    if (u->t->h->meeting.crowded && c->pace_ns < CROWDED_QUICK_NS)
+        calls = (int)max64(calls, CROWDED_CALLS);
     if (b.ns == 0 || calls > 1) {
-        for (int i = 0; c->pace_ns < NEEDS_NO_WARMING_NS && i <= calls / CALLS_PER_WARMING_CALL;
-             i++)
+        for (int i = 0; i < warming; i++)
             time_call(u, CALL_ALONE);
         b = time_batch(u, CALL_ALONE, calls);
         c->pace_ns = b.pace_ns;
