@@ -2,8 +2,8 @@
 
 #include "transport/shm/internal.h"
 
-/* Claiming more of the next cell than this holds up the present call for longer than it saves. */
-enum { MAX_CLAIMED_BYTES = 2 * KIB };
+/* A longer message is still being written when an even start brings its reader. */
+enum { MAX_PREFETCHED_BYTES = 1 * KIB };
 
 static uint32_t slots_for(const shm_method *m, size_t length)
 {
@@ -18,28 +18,17 @@ bool shm_has_slots_for(shm_link *link, const shm_method *m, size_t length)
     return !link->sends.first && send_has_slots(link, slots_for(m, length));
 }
 
-static void claim_next_cell(const shm_link *link, size_t length)
-{
-    size_t mask = link->endpoint->segment.cell_space - 1;
-    for (size_t at = 0; at < length && at < MAX_CLAIMED_BYTES; at += CACHE_LINE_BYTES)
-        claim_line(link->out.parts.cells + ((link->cells_written + at) & mask));
-}
-
 bool shm_send_several_lines(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
                             size_t length)
 {
     uint32_t slots = length <= MAX_SLOTTED_BYTES ? slots_for(m, length) : 1;
     if (link->sends.first || !send_has_slots(link, slots))
         return false;
-    if (length > MAX_SLOTTED_BYTES) {
-        if (!send_in_cell(link, m, channel, data, length))
-            return false;
-        claim_next_cell(link, length);
-    } else {
-        for (uint32_t i = 1; i < slots; i++, data += m->slot_bytes, length -= m->slot_bytes)
-            shm_push(link, channel, m->slot_bytes, data, m->slot_bytes);
-        shm_push(link, channel, length, data, length);
-    }
+    if (length > MAX_SLOTTED_BYTES)
+        return send_in_cell(link, m, channel, data, length, length);
+    for (uint32_t i = 1; i < slots; i++, data += m->slot_bytes, length -= m->slot_bytes)
+        shm_push(link, channel, m->slot_bytes, data, m->slot_bytes);
+    shm_push(link, channel, length, data, length);
     ring_claim_ahead(&link->out, slots);
     return true;
 }
@@ -77,6 +66,9 @@ bool shm_receive_several_lines(shm_link *link, const shm_method *m, uint64_t cha
 {
     if (length <= MAX_SLOTTED_BYTES)
         return receive_slots(link, m, channel, *d, length, spins);
+    /* If the message is already there, its flag and its data then come together. */
+    for (size_t at = 0; length <= MAX_PREFETCHED_BYTES && at < length; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(link->in.parts.cells + link->next_cell_at + at);
     const char *payload = shm_await(link, channel, FRAME_CELL, spins);
     if (!payload)
         return false;
@@ -84,6 +76,7 @@ bool shm_receive_several_lines(shm_link *link, const shm_method *m, uint64_t cha
     memcpy(&where, payload, sizeof where);
     if (where.length != length)
         return false;
+    link->next_cell_at = where.next_at;
     shm_deliver(*d, m, link->in.parts.cells + where.at, length);
     ring_pop(&link->in);
     return true;

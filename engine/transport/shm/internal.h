@@ -24,9 +24,10 @@ struct shm_endpoint {
 };
 
 bool send_has_slots(shm_link *link, uint32_t count);
-/* The link has a free slot. Returns false if it has no room for the cell. */
+/* The link has a free slot. Returns false if it has no room for the cell.
+ * `message_length` is 0 unless the cell ends its message. */
 bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
-                  size_t length);
+                  size_t length, size_t message_length);
 bool send_advance(shm_link *link);
 bool receive_advance(shm_link *link);
 void receive_discard_early(shm_link *link);

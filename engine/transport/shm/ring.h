@@ -25,7 +25,10 @@ enum {
 typedef struct {
     uint64_t at; /* an offset in the cells or pool, or for an offer an address */
     uint64_t length;
-    uint64_t box;
+    union {
+        uint64_t box;     /* of an offer */
+        uint64_t next_at; /* where the sender's next cell is likely to lie */
+    };
 } frame_reference;
 
 typedef struct {

@@ -1,6 +1,14 @@
 /* The sending end of a ring. Messages leave whole and in order, whatever their channels. */
 #include "transport/shm/internal.h"
 
+enum {
+    /* A gap follows each message, or the reader's prefetcher would run on into the lines that the
+     * sender has claimed for the next one. */
+    GAPS_IN_RING = 128,
+    /* Claiming more holds up the present call for longer than it saves the next. */
+    MAX_CLAIMED_BYTES = 8 * KIB,
+};
+
 static void see_what_was_read(shm_link *link)
 {
     uint64_t read = atomic_load_explicit(&link->out.parts.read->value, memory_order_acquire);
@@ -60,8 +68,17 @@ static bool send_from_pool(shm_link *link, shm_transfer *t)
     return true;
 }
 
+/* A message often has the length of the one before. */
+static void claim_for_next_message(const shm_link *link, size_t length)
+{
+    size_t mask = link->endpoint->segment.cell_space - 1;
+    ring_claim_ahead(&link->out, 1);
+    for (size_t at = 0; length <= MAX_CLAIMED_BYTES && at < length; at += CACHE_LINE_BYTES)
+        claim_line(link->out.parts.cells + ((link->cells_written + at) & mask));
+}
+
 bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
-                  size_t length)
+                  size_t length, size_t message_length)
 {
     size_t space = link->endpoint->segment.cell_space;
     uint64_t start = link->cells_written, at = start & (space - 1);
@@ -70,6 +87,8 @@ bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const c
         at = 0;
     }
     uint64_t end = start + (uint64_t)round_up((int64_t)length, FLAG_SPACING);
+    if (message_length)
+        end += space / GAPS_IN_RING / FLAG_SPACING * FLAG_SPACING;
     if (end - link->cells_freed > space) {
         see_what_was_read(link);
         if (end - link->cells_freed > space)
@@ -77,8 +96,10 @@ bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const c
     }
     m->copy_in(link->out.parts.cells + at, data, length);
     link->cells_written = end;
-    frame_reference where = {.at = at, .length = length};
+    frame_reference where = {.at = at, .length = length, .next_at = end & (space - 1)};
     shm_push(link, channel, FRAME_CELL, &where, sizeof where);
+    if (message_length)
+        claim_for_next_message(link, message_length);
     return true;
 }
 
@@ -90,7 +111,8 @@ static bool send_cell(shm_link *link, shm_transfer *t)
         size_t to_edge = t->method->pool_cell_bytes - t->moved % t->method->pool_cell_bytes;
         length = length < to_edge ? length : to_edge;
     }
-    if (!send_in_cell(link, t->method, t->channel, t->source + t->moved, length))
+    if (!send_in_cell(link, t->method, t->channel, t->source + t->moved, length,
+                      t->moved + length == t->length ? t->length : 0))
         return false;
     count_sent(t, length);
     return true;

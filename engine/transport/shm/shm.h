@@ -60,6 +60,7 @@ struct shm_link {
     shm_link *next_busy;
     /* Positions in the cells count up for ever. */
     uint64_t cells_written, cells_freed;
+    uint64_t next_cell_at; /* incoming */
     shm_endpoint *endpoint;
     region_head *region; /* the peer's */
     int world_rank;

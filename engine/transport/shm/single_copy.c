@@ -53,7 +53,7 @@ bool single_copy_offer(shm_link *link, shm_transfer *t, frame_reference *offer)
         atomic_store_explicit(&box->claimed, 0, memory_order_relaxed);
         atomic_store_explicit(&box->copied, 0, memory_order_relaxed);
         atomic_store_explicit(&box->target, 0, memory_order_relaxed);
-        *offer = (frame_reference){(uintptr_t)t->source, t->length, i};
+        *offer = (frame_reference){(uintptr_t)t->source, t->length, {i}};
         begin(link, t, box, 0);
         return true;
     }
