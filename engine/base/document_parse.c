@@ -35,14 +35,31 @@ typedef struct {
     (failure_set((r)->why, __VA_ARGS__),                                                           \
      fail_within((r)->why, "%s:%zu: ", (r)->name, (r)->event.start_mark.line + 1))
 
-static bool indented_by_tab(const reader *r, size_t line)
+/* The caller frees it. */
+static char *copy_line(const reader *r, size_t line)
 {
     size_t at = 0;
     for (; line && at < r->length; at++)
         line -= r->text[at] == '\n';
-    while (at < r->length && (r->text[at] == ' ' || r->text[at] == '-'))
-        at++;
-    return at < r->length && r->text[at] == '\t';
+    const char *end = memchr(r->text + at, '\n', r->length - at);
+    return format_text("%.*s", (int)((end ? end : r->text + r->length) - r->text - (ptrdiff_t)at),
+                       r->text + at);
+}
+
+/* What libyaml's own words would not help one to see, or NULL. */
+static const char *slip_on_line(const reader *r, size_t line)
+{
+    char *text = copy_line(r, line);
+    const char *slip = NULL;
+    text[strcspn(text, "#")] = '\0';
+    if (text[strspn(text, " -")] == '\t')
+        slip = "a tab is used as indentation: YAML needs spaces";
+    else if (strstr(text, "\u00a0"))
+        slip = "a no-break space stands where YAML needs a plain one";
+    else if (!strncmp(text, "```", strlen("```")))
+        slip = "this is a Markdown fence, not YAML: remove it";
+    free(text);
+    return slip;
 }
 
 static bool syntax_failure(const reader *r)
@@ -50,12 +67,16 @@ static bool syntax_failure(const reader *r)
     const yaml_parser_t *p = &r->parser;
     const char *problem = p->problem ? p->problem : "out of memory";
     size_t line = p->problem_mark.line;
+    /* libyaml often notices only on the next line. */
+    const char *slip = slip_on_line(r, line);
+    if (!slip && line && (slip = slip_on_line(r, line - 1)))
+        line--;
     if (p->error == YAML_READER_ERROR) {
         for (size_t at = 0; at < p->problem_offset && at < r->length; at++)
             line += r->text[at] == '\n';
         failure_set(r->why, "this is not UTF-8 text (%s): save it as UTF-8", problem);
-    } else if (indented_by_tab(r, line)) {
-        failure_set(r->why, "a tab is used as indentation: YAML needs spaces");
+    } else if (slip) {
+        failure_set(r->why, "%s", slip);
     } else if (p->context) {
         failure_set(r->why, "not valid YAML: %s %s from line %zu", problem, p->context,
                     p->context_mark.line + 1);

@@ -1,12 +1,13 @@
 /* A program's calls differ mostly in size. So the first call of each kind makes a view: the rules
  * that pass every filter but `bytes`, whose ends cut the sizes into stretches. Each stretch keeps
- * the rules that match in it, as far as calls have needed them. A decision is then a hash, a binary
- * search and a question to the algorithm, however many rules there are. */
+ * the rules that match in it, as far as calls have needed them. A decision is then a hash, a
+ * look-up and a question to the algorithm, however many rules there are. */
 #include "table/selector.h"
 
 #include "base/intern.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "table/stretches.h"
 
 enum { BUCKETS = 1024, MAX_KEPT_STRETCHES = 1 << 20 };
 
@@ -34,8 +35,7 @@ typedef struct {
 
 typedef struct view {
     view_key key;
-    int stretch_count;
-    int64_t *starts; /* rising from 0 */
+    stretches sizes;
     match **matches;
     candidate *candidates;
     struct view *next;
@@ -86,10 +86,10 @@ selector *selector_create(const table *const *tables, int count, const char *def
 
 static void view_destroy(view *v)
 {
-    for (int i = 0; i < v->stretch_count; i++)
+    for (int i = 0; i < v->sizes.count; i++)
         for (match *m; (m = v->matches[i]); free(m))
             v->matches[i] = m->next;
-    free(v->starts);
+    stretches_release(&v->sizes);
     free(v->matches);
     free(v->candidates);
     free(v);
@@ -117,28 +117,18 @@ const rule *selector_rule_at(const selector *s, int index)
     return index < s->rule_count ? &s->entries[index].rule : NULL;
 }
 
-static int rising(const void *a, const void *b)
-{
-    int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
 static void cut_into_stretches(view *v, int candidate_count)
 {
     int64_t *cuts = NEW_ARRAY(int64_t, 2 * candidate_count);
-    size_t count = 0;
+    int count = 0;
     for (int i = 0; i < candidate_count; i++) {
         range bytes = v->candidates[i].bytes;
         cuts[count++] = bytes.low;
         if (bytes.high != RANGE_INFINITY)
             cuts[count++] = bytes.high + 1;
     }
-    qsort(cuts, count, sizeof *cuts, rising);
-    for (size_t i = 0; i < count; i++)
-        if (!i || cuts[i] != cuts[v->stretch_count - 1])
-            cuts[v->stretch_count++] = cuts[i];
-    v->starts = cuts;
-    v->matches = NEW_ARRAY(match *, v->stretch_count);
+    stretches_init(&v->sizes, cuts, count);
+    v->matches = NEW_ARRAY(match *, v->sizes.count);
 }
 
 static view *view_create(const selector *s, call_signature call)
@@ -175,17 +165,8 @@ static view *view_for(selector *s, const call_signature *call)
     view *v = view_create(s, *call);
     v->key = key;
     v->next = *bucket;
-    s->kept_stretches += v->stretch_count;
+    s->kept_stretches += v->sizes.count;
     return *bucket = v;
-}
-
-/* Without branches, which sizes that change on every call would defeat. */
-static int stretch_of(const view *v, int64_t bytes)
-{
-    int first = 0;
-    for (int count = v->stretch_count; count > 1; count -= count / 2)
-        first += v->starts[first + count / 2] <= bytes ? count / 2 : 0;
-    return first;
 }
 
 /* The last resort holds every size, and ends the search. */
@@ -214,7 +195,7 @@ const rule *selector_decide(selector *s, const call_signature *call)
     view *v = view_for(s, call);
     int64_t bytes = max64(call->bytes, 0);
     int from = 0;
-    for (match **at = &v->matches[stretch_of(v, bytes)];; at = &(*at)->next) {
+    for (match **at = &v->matches[stretch_of(&v->sizes, bytes)];; at = &(*at)->next) {
         if (unlikely(!*at))
             *at = next_match(v, from, bytes);
         const rule *r = runnable(s, (*at)->entry, call);

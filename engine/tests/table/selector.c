@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "table/selector.h"
+#include "table/stretches.h"
 #include "topology/machine.h"
 
 static uint64_t seed = 1;
@@ -90,9 +91,25 @@ static void absent_default_lanes_give_way_to_mpi(void **state)
     layout_destroy(l);
 }
 
+static void each_size_finds_its_stretch(void **state)
+{
+    enum { CUTS = 3000 };
+    int64_t *cuts = NEW_ARRAY(int64_t, CUTS);
+    for (int i = 1; i < CUTS; i++)
+        cuts[i] = random_below(&seed, INT64_MAX) >> random_below(&seed, 63);
+    stretches s;
+    stretches_init(&s, cuts, CUTS);
+    for (int i = 0; i < s.count; i++) {
+        assert_int_equal(stretch_of(&s, s.starts[i]), i);
+        assert_int_equal(stretch_of(&s, i + 1 < s.count ? s.starts[i + 1] - 1 : INT64_MAX), i);
+    }
+    stretches_release(&s);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_first_rule_that_can_run_wins),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_size_finds_its_stretch),
+                                       cmocka_unit_test(the_first_rule_that_can_run_wins),
                                        cmocka_unit_test(absent_default_lanes_give_way_to_mpi)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

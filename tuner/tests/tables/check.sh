@@ -54,6 +54,8 @@ sed -i 's/@64/@64+mpi/' t.yaml
 refused '3: .*65 lanes'
 printf 'format: tutti-table/1\nrules:\n\t- collective: bcast\n' >t.yaml
 refused '3: a tab'
+printf 'format:\xc2\xa0tutti-table/1\nrules: []\n' >t.yaml
+refused '1: a no-break space'
 printf 'format: tutti-table/2\nnovelty: 1\n' >t.yaml
 refused '1: .*newer Tutti'
 : >t.yaml
