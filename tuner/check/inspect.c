@@ -85,18 +85,36 @@ static bool inspect_results(const char *path, findings *f, failure *why)
     return true;
 }
 
-static bool call_is_complete(const json_t *call, failure *why)
+static bool normalise_word(json_t *call, const char *key, const char *const *names, failure *why)
+{
+    const char *word = json_string_value(json_object_get(call, key));
+    int index = 0;
+    if (word && !name_parse(key, names, word, &index, why))
+        return false;
+    json_object_set_new(call, key, json_string(names[index]));
+    return true;
+}
+
+/* The collective may be one that the engine lacks. */
+static bool normalise_call(json_t *call, failure *why)
 {
     static const char *const numbers[] = {"nodes",     "ppn",   "bytes_min",
                                           "bytes_max", "count", "seconds"};
-    if (!json_is_string(json_object_get(call, "collective")))
+    const char *collective = json_string_value(json_object_get(call, "collective"));
+    if (!collective)
         return fail(why, "it names no collective");
+    if (name_find(collective_names, collective) >= 0)
+        normalise_word(call, "collective", collective_names, why);
     for (int i = 0; i < COUNT_OF(numbers); i++) {
-        const json_t *number = json_object_get(call, numbers[i]);
-        if (!json_is_number(number) || json_number_value(number) < 0)
+        const json_t *json = json_object_get(call, numbers[i]);
+        double number = json_is_number(json) ? json_number_value(json) : -1;
+        if (json_is_string(json) ? !number_parse(json_string_value(json), &number, why)
+                                 : number < 0)
             return fail(why, "\"%s\" must be a number from 0 up", numbers[i]);
+        json_object_set_new(call, numbers[i], json_real(number));
     }
-    return true;
+    return normalise_word(call, "form", form_names, why) &&
+           normalise_word(call, "hint", hint_names, why);
 }
 
 static bool inspect_profile(const char *path, findings *f, failure *why)
@@ -107,7 +125,7 @@ static bool inspect_profile(const char *path, findings *f, failure *why)
         profile && (json_is_array(calls) || fail(why, "%s: \"calls\" must be a list", path));
     int count = (int)json_array_size(calls);
     for (int i = 0; valid && i < count; i++)
-        valid = call_is_complete(json_array_get(calls, (size_t)i), why) ||
+        valid = normalise_call(json_array_get(calls, (size_t)i), why) ||
                 fail_within(why, "%s: call %d: ", path, i + 1);
     f->summary = format_text("a valid profile with %d kind%s of call", count, plural(count));
     f->content = valid && f->wants_content ? json_incref(profile) : NULL;

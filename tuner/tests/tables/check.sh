@@ -82,10 +82,12 @@ expect_json out '.files[0].warnings | length == 2 and (.[0] | test("^t.yaml:5: .
 expect_status 1 tutti check --strict t.yaml
 
 printf 'format: tutti-campaign/1\nbudget: 2 min\n' >campaign.yaml
-echo '{"format": "tutti-profile/1", "calls": []}' >profile.json
+echo '{"format": "tutti-profile/1", "calls": [{"collective": "Bcast", "nodes": "1", "ppn": 2,
+    "bytes_min": 8, "bytes_max": 8, "count": 1, "seconds": 0.5}]}' >profile.json
 results=$SOURCE_DIR/bench/tests/commands/results-1.json
 expect_status 0 tutti check --json campaign.yaml profile.json "$results"
-expect_json out '[.files[].content] | .[0].budget_seconds == 120 and .[1].calls == [] and (.[2].points | length > 0)'
+expect_json out '[.files[].content] | .[0].budget_seconds == 120 and (.[1].calls[0] | .collective == "bcast" and .nodes == 1)
+    and (.[2].points | length > 0)'
 head -c 200 "$results" >cut.json
 expect_status 2 tutti check cut.json absent.yaml "$SOURCE_DIR"/configs/*.yaml
 expect_text err 'cut.json:[0-9]+: '
