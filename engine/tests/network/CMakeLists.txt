@@ -1,1 +1,27 @@
+tutti_unit_test(lane-pairing SOURCES pairing.c LIBRARIES tutti-runtime)
 tutti_test_program(network-messages SOURCES messages.c job.c LIBRARIES tutti-runtime)
+tutti_test_program(network-faults SOURCES faults.c job.c LIBRARIES tutti-runtime)
+tutti_test_program(network-collectives SOURCES collectives.c LIBRARIES tutti-dropin)
+
+foreach(transport shm mpi tcp)
+  tutti_test(conformance-${transport}
+             COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/conformance.sh ${transport})
+endforeach()
+foreach(name loopback rails dead-rail uneven-nodes)
+  tutti_test(network-${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh)
+endforeach()
+
+# A second build of the network, in which undefined behaviour ends the program.
+include(CheckCSourceCompiles)
+set(ubsan -fsanitize=undefined -fno-sanitize-recover=all)
+set(CMAKE_REQUIRED_LINK_OPTIONS ${ubsan})
+check_c_source_compiles("int main(void) { return 0; }" TUTTI_HAVE_UBSAN)
+if(TUTTI_HAVE_UBSAN)
+  get_target_property(network_sources tutti-runtime SOURCES)
+  list(FILTER network_sources INCLUDE REGEX "/engine/(lanes|transport(/tcp|/mpi)?)/[^/]*$")
+  tutti_test_program(network-messages-ubsan SOURCES messages.c job.c ${network_sources}
+                     LIBRARIES tutti-runtime)
+  target_compile_options(network-messages-ubsan PRIVATE ${ubsan})
+  target_link_options(network-messages-ubsan PRIVATE ${ubsan})
+endif()
+tutti_test(network-64-lanes COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/many-lanes.sh)

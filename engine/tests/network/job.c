@@ -25,6 +25,11 @@ const route *job_start(const char *lanes, const char *weights, int64_t timeout_n
     for (int r = 0; r < ranks; r++)
         node_of_rank[r] = r;
     network_start(&(network_setup){comm, node_of_rank, timeout_ns, NULL});
+    return job_route(lanes, weights);
+}
+
+const route *job_route(const char *lanes, const char *weights)
+{
     network_open_lanes(&lanes, 1);
     transfer_options options = transfer_options_default();
     options.lanes = intern(lanes);

@@ -11,6 +11,8 @@ extern int rank, ranks;
 
 /* Starts MPI too. Returns the route, or NULL where a lane is absent. `weights` may be NULL. */
 const route *job_start(const char *lanes, const char *weights, int64_t timeout_ns);
+/* Collective: the same for further lanes. */
+const route *job_route(const char *lanes, const char *weights);
 void job_stop(void);
 
 /* Sleeps between looks, as the progress thread does. NULL is complete already. */

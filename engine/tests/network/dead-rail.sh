@@ -1,0 +1,37 @@
+#!/bin/bash
+# Rail 1 goes down on node 1, which tells node 0 nothing.
+# shellcheck source=engine/tests/network/lib.sh
+source "$SOURCE_DIR/engine/tests/network/lib.sh"
+need_cluster
+
+cat >cut.sh <<'END'
+"$MPIEXEC" "$@" &
+until [[ -e ready ]]; do sleep 0.05; done
+$ON_NODE node1 ip link set rail1 down
+touch cut
+wait $!
+END
+
+# expect_death FOLDER MESSAGE COMMAND...
+expect_death() {
+    mkdir "$1" && cd "$1"
+    cluster -r max,max -- bash ../cut.sh "${@:3}" >out 2>err && fail "$1: the job went on"
+    expect_text err "$2"
+}
+
+both=tcp/rail0+tcp/rail1 pair=(-n 2 -ppn 1) dead='lane tcp/rail1 to peer rank 1 is dead'
+export TUTTI_TIMEOUT=2s TUTTI_LANES=$both TUTTI_USE=all=linear
+cases=()
+expect_death sending "$dead" "${pair[@]}" network-faults cut-sender $both &
+cases+=($!)
+expect_death receiving "$dead" "${pair[@]}" network-faults cut-receiver $both &
+cases+=($!)
+expect_death unconnected 'lane tcp/rail1@1 to peer rank 2 is dead.*cannot connect' \
+    -n 4 -hosts node0:2,node1:1 network-faults cut-receiver tcp/rail1@1 &
+cases+=($!)
+expect_death collective 'lane tcp/rail1 to peer rank [01] is dead' \
+    "${pair[@]}" network-collectives 1000000000 ready &
+cases+=($!)
+status=0
+for job in "${cases[@]}"; do wait "$job" || status=1; done
+exit $status
