@@ -1,5 +1,8 @@
 #include "base/log.h"
 
+#include "base/clock.h"
+
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -8,6 +11,10 @@ enum { LOG_LINE_BYTES = 2048 };
 
 const char *const log_level_names[] = {"error", "warn", "info", "debug", NULL};
 
+/* For the launcher to pass the last message on. */
+enum { MESSAGE_FORWARDING_NS = 50 * NS_PER_MS };
+
+static bool job_spans_nodes;
 static log_level threshold = LOG_WARN;
 
 void log_set_level(log_level level)
@@ -38,11 +45,30 @@ void log_at(log_level level, const char *format, ...)
     va_end(arguments);
 }
 
+void fatal_spans_nodes(bool spans)
+{
+    job_spans_nodes = spans;
+}
+
+/* After a plain exit MPICH's launcher leaves the ranks of other nodes running. */
+static void end_by_signal(void)
+{
+    sleep_ns(MESSAGE_FORWARDING_NS);
+    sigset_t terminate;
+    sigemptyset(&terminate);
+    sigaddset(&terminate, SIGTERM);
+    signal(SIGTERM, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &terminate, NULL);
+    raise(SIGTERM);
+}
+
 void fatal(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     write_line(LOG_ERROR, format, arguments);
     va_end(arguments);
+    if (job_spans_nodes)
+        end_by_signal();
     _exit(EXIT_FINDING);
 }

@@ -19,3 +19,6 @@ void log_at(log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Logs an error that cannot be undone and ends the process, from any thread and without calling
  * MPI; the launcher then ends the job. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* From then on `fatal` ends the process by SIGTERM, which every launcher answers on all nodes. */
+void fatal_spans_nodes(bool spans);

@@ -19,6 +19,7 @@ void registry_start(const network_setup *setup)
     PMPI_Comm_size(setup->comm, &registry.ranks);
     for (int r = 0; r < registry.ranks; r++)
         registry.nodes = (int)max64(registry.nodes, setup->node_of_rank[r] + 1);
+    fatal_spans_nodes(registry.nodes > 1);
     lane_device *host = registry_add_device(mpi_driver.name, &mpi_driver);
     host->port.state = &registry.setup.comm;
     host->open = mpi_driver.open(&host->port, NULL, NULL);
