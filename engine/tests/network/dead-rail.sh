@@ -17,6 +17,7 @@ expect_death() {
     mkdir "$1" && cd "$1"
     cluster -r max,max -- bash ../cut.sh "${@:3}" >out 2>err && fail "$1: the job went on"
     expect_text err "$2"
+    ! grep -q 'outlived the job' err || fail "$1: a computing rank was left running"
 }
 
 both=tcp/rail0+tcp/rail1 pair=(-n 2 -ppn 1) dead='lane tcp/rail1 to peer rank 1 is dead'

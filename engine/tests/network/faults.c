@@ -139,7 +139,7 @@ static void huge(void)
 static void stand_by(void)
 {
     sleep_ns(GIVE_UP_NS);
-    fatal("rank 0 noticed nothing");
+    fatal("rank %d outlived the job", rank);
 }
 
 static void mismatch(void)
