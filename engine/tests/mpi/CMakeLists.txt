@@ -1,0 +1,12 @@
+set(support check.c yielding_host.c)
+foreach(program random traps)
+  tutti_sources(sources ${program})
+  tutti_test_program(mpi-${program} SOURCES ${sources} ${support} LIBRARIES tutti-dropin)
+endforeach()
+
+tutti_test_program(example-plain SOURCES ../../examples/plain.c LIBRARIES MPI::MPI_C)
+tutti_test_program(example-c-api SOURCES ../../examples/c_api.c LIBRARIES tutti-shared)
+
+foreach(script random boundaries traps large languages libraries)
+  tutti_test(mpi-${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh LABELS mpi)
+endforeach()

@@ -1,0 +1,58 @@
+#include "check.h"
+
+#include "base/clock.h"
+#include "base/numbers.h"
+
+#include <dirent.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { QUIET_BEFORE_FINALIZE_MS = 200 };
+
+int rank, size;
+char check_context[1024];
+
+void check_failed(const char *file, int line, const char *what)
+{
+    fprintf(stderr, "%s:%d: rank %d: failed: %s\n    %s\n", file, line, rank, what, check_context);
+    _exit(EXIT_FAILURE);
+}
+
+void test_begin(bool threads)
+{
+    int wanted = threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, provided;
+    MPI_Init_thread(NULL, NULL, wanted, &provided);
+    CHECK(provided >= wanted);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+}
+
+/* MPICH 4.0.2 can hang in MPI_Finalize unless its connections have fallen quiet. */
+void test_end(void)
+{
+    fflush(stdout);
+    PMPI_Barrier(MPI_COMM_WORLD);
+    if (size > 2)
+        sleep_ns((int64_t)QUIET_BEFORE_FINALIZE_MS * NS_PER_MS);
+    MPI_Finalize();
+}
+
+footprint footprint_now(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    footprint now = {.heap_kib = (long)((heap.uordblks + heap.hblkhd) / KIB)};
+    char line[128], *resident;
+    FILE *pages = fopen("/proc/self/statm", "r");
+    CHECK(pages && fgets(line, sizeof line, pages));
+    fclose(pages);
+    strtol(line, &resident, 10);
+    now.resident_kib = strtol(resident, NULL, 10) * sysconf(_SC_PAGESIZE) / KIB;
+    DIR *open_files = opendir("/proc/self/fd");
+    CHECK(open_files);
+    for (struct dirent *entry; (entry = readdir(open_files));)
+        now.descriptors += entry->d_name[0] != '.';
+    closedir(open_files);
+    return now;
+}

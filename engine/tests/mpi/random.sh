@@ -1,0 +1,21 @@
+#!/bin/bash
+# Every algorithm at random against computed values, on one node and on several.
+# shellcheck source=engine/tests/mpi/launch.sh
+source "$SOURCE_DIR/engine/tests/mpi/launch.sh"
+
+launch 1 mpi-random --seed 1 --calls 1000
+launch 2 mpi-random --seed 2 --calls 3000 --max-bytes 1000000
+launch 4 mpi-random --seed 3 --calls 1000 --threads --delay-us 200
+launch 8 TUTTI_TOPOLOGY='pack:2 l3:2 core:2 pu:1' mpi-random --seed 4 --calls 1500
+expect_every_algorithm
+expect_json profile.json 'all(.calls[]; .algorithm != "host")'
+launch 5 TUTTI_REPRODUCIBLE=1 mpi-random --seed 5 --calls 1000
+
+is_mpich || exit 0
+launch 7 MPIR_CVAR_NUM_CLIQUES=3 TUTTI_TOPOLOGY='pack:2 core:2 pu:1' mpi-random --seed 6 --threads
+expect_every_algorithm
+expect_json profile.json 'any(.calls[]; .nodes == 3)'
+launch 5 MPIR_CVAR_NUM_CLIQUES=2 MPIR_CVAR_CLIQUES_BY_BLOCK=1 TUTTI_LANES=tcp/lo mpi-random --seed 7
+expect_json profile.json 'any(.lanes[]; .name == "tcp/lo" and .bytes_sent > 0)'
+launch 3 MPIR_CVAR_NUM_CLIQUES=2 TUTTI_REPRODUCIBLE=1 mpi-random --seed 8
+expect_reason 'the engine reduces'

@@ -1,0 +1,42 @@
+#!/bin/bash
+# The traps that await a library above MPI: see traps/.
+# shellcheck source=engine/tests/mpi/launch.sh
+source "$SOURCE_DIR/engine/tests/mpi/launch.sh"
+
+export TUTTI_USE=all=linear
+launch 3 mpi-traps datatypes errors requests overlapping our_wait_feeds_the_host host_wait_feeds_us \
+    no_setup_when_nonblocking same_bits
+expect_reason 'only in a blocking call'
+launch 3 mpi-traps --threads threads operators requests datatypes host_wait_feeds_us
+launch 2 mpi-traps many_communicators short_lived_communicators
+
+launch 3 mpi-traps host_only_calls calls_inside_finalize
+expect_reason intercommunicator
+expect_reason neighbourhood
+expect_reason session
+expect_in_engine barrier persistent
+
+expect_status 0 timeout 60 "$MPIEXEC" -n 1 mpi-traps ranks_agree : \
+    -n 1 env TUTTI_DISABLE=1 TUTTI_TABLE=missing.yaml TUTTI_USE=all=host mpi-traps ranks_agree
+unset TUTTI_USE
+
+cat >hints.yaml <<'END'
+format: tutti-table/1
+rules:
+  - {collective: barrier, hint: latency, use: {algorithm: dissemination}}
+  - {collective: barrier, use: {algorithm: host}}
+END
+launch 3 TUTTI_TABLE=hints.yaml mpi-traps hints c_api
+expect_text err 'tutti_hint=hurry'
+
+export TUTTI_REPRODUCIBLE=1
+launch 5 TUTTI_USE=all=host mpi-traps canonical_bits
+launch 6 TUTTI_TOPOLOGY='pack:2 core:3 pu:1' TUTTI_HINT=overlap_cpu mpi-traps canonical_bits
+is_mpich || exit 0
+launch 5 MPIR_CVAR_NUM_CLIQUES=2 mpi-traps canonical_bits
+expect_reason 'the engine reduces'
+unset TUTTI_REPRODUCIBLE
+
+export TUTTI_USE=all=linear MPIR_CVAR_NUM_CLIQUES=2
+launch 3 mpi-traps --threads threads host_wait_feeds_us our_wait_feeds_the_host overlapping
+launch 3 TUTTI_LANES=tcp/lo mpi-traps host_wait_feeds_us overlapping requests

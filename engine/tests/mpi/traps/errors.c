@@ -1,0 +1,100 @@
+/* Invalid arguments give what the host gives, and leave the communicator usable. */
+#include "traps.h"
+
+static int handled, handled_class;
+
+static int class_of(int error)
+{
+    int class;
+    MPI_Error_class(error, &class);
+    return class;
+}
+
+static void note_error(MPI_Comm *comm, int *error, ...)
+{
+    (void)comm;
+    handled++;
+    handled_class = class_of(*error);
+}
+
+static void expect_error(int error, int class)
+{
+    CHECK(class != MPI_SUCCESS && class_of(error) == class);
+    CHECK(handled == 1 && handled_class == class);
+    handled = 0;
+}
+
+#define LIKE_THE_HOST(function, ...)                                                               \
+    do {                                                                                           \
+        strcpy(check_context, #function "(" #__VA_ARGS__ ")");                                     \
+        int expected = class_of(P##function(__VA_ARGS__));                                         \
+        handled = 0;                                                                               \
+        IN_ENGINE(0, expect_error(function(__VA_ARGS__), expected));                               \
+    } while (0)
+
+static void pass_bad_arguments(MPI_Comm comm)
+{
+    enum { MOST = 16 };
+    CHECK(size <= MOST);
+    int in[MOST] = {0}, out[MOST], zeros[MOST] = {0}, negative[MOST];
+    memset(negative, -1, sizeof negative);
+    MPI_Request request;
+    MPI_Datatype uncommitted;
+    MPI_Type_contiguous(1, MPI_INT, &uncommitted);
+    LIKE_THE_HOST(MPI_Bcast, in, -1, MPI_INT, 0, comm);
+    LIKE_THE_HOST(MPI_Bcast, in, 1, MPI_INT, size, comm);
+    LIKE_THE_HOST(MPI_Bcast, in, 1, MPI_INT, MPI_ROOT, comm);
+    LIKE_THE_HOST(MPI_Bcast, in, 1, MPI_DATATYPE_NULL, 0, comm);
+    LIKE_THE_HOST(MPI_Bcast, in, 1, uncommitted, 0, comm);
+    LIKE_THE_HOST(MPI_Allreduce, in, out, 1, MPI_INT, MPI_OP_NULL, comm);
+    LIKE_THE_HOST(MPI_Allreduce, in, out, 1, MPI_FLOAT, MPI_BAND, comm);
+    LIKE_THE_HOST(MPI_Allreduce, in, out, 1, MPI_INT, MPI_MINLOC, comm);
+    LIKE_THE_HOST(MPI_Allreduce, in, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM, comm);
+    LIKE_THE_HOST(MPI_Reduce_scatter, in, out, negative, MPI_INT, MPI_SUM, comm);
+    LIKE_THE_HOST(MPI_Scan, in, out, 1, uncommitted, MPI_SUM, comm);
+    LIKE_THE_HOST(MPI_Allgather, in, 1, MPI_INT, out, -1, MPI_INT, comm);
+    LIKE_THE_HOST(MPI_Alltoallv, in, negative, zeros, MPI_INT, out, zeros, zeros, MPI_INT, comm);
+    LIKE_THE_HOST(MPI_Iallreduce, in, out, -1, MPI_INT, MPI_SUM, comm, &request);
+    LIKE_THE_HOST(MPI_Gather_init, in, 1, MPI_INT, out, 1, MPI_INT, -7, comm, MPI_INFO_NULL,
+                  &request);
+#ifndef OPEN_MPI
+    LIKE_THE_HOST(MPI_Bcast, NULL, 1, MPI_INT, 0, comm);
+    LIKE_THE_HOST(MPI_Allreduce, in, in, 1, MPI_INT, MPI_SUM, comm);
+    LIKE_THE_HOST(MPI_Allreduce, in, out, 1, MPI_INT, MPI_REPLACE, comm);
+    LIKE_THE_HOST(MPI_Ibarrier, comm, NULL);
+#endif
+    IN_ENGINE(0,
+              expect_error(MPI_Allgather(in, 2, MPI_INT, out, 1, MPI_INT, comm), MPI_ERR_TRUNCATE));
+    MPI_Type_free(&uncommitted);
+}
+
+static void misuse_a_request(MPI_Comm comm)
+{
+    MPI_Request request;
+    MPI_Barrier_init(comm, MPI_INFO_NULL, &request);
+    IN_ENGINE(1, MPI_Start(&request));
+    expect_error(MPI_Start(&request), MPI_ERR_REQUEST);
+    expect_error(MPI_Cancel(&request), MPI_ERR_REQUEST);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+}
+
+void errors(void)
+{
+    MPI_Comm comm;
+    MPI_Errhandler handler;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_create_errhandler(note_error, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    pass_bad_arguments(comm);
+    misuse_a_request(comm);
+    IN_ENGINE(1, sum_ranks(comm));
+    MPI_Comm_free(&comm);
+
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+    LIKE_THE_HOST(MPI_Barrier, MPI_COMM_NULL);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+    MPI_Errhandler_free(&handler);
+}

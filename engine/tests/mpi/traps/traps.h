@@ -1,0 +1,34 @@
+/* Programs for the traps that await a library above MPI. Each runs on MPI_COMM_WORLD and expects
+ * the engine to take every collective that it can. */
+#pragma once
+
+#include "../check.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "runtime/runtime.h"
+
+#include <string.h>
+
+// clang-format off
+#define TRAPS(_)                                                                                   \
+    _(ranks_agree) _(hints) _(datatypes) _(past_2_gib) _(errors) _(our_wait_feeds_the_host)        \
+    _(host_wait_feeds_us) _(no_setup_when_nonblocking) _(host_only_calls) _(requests)              \
+    _(overlapping) _(threads) _(many_communicators) _(short_lived_communicators) _(operators)      \
+    _(same_bits) _(canonical_bits) _(calls_inside_finalize) _(c_api)
+// clang-format on
+
+#define DECLARE_TRAP(name) void name(void);
+TRAPS(DECLARE_TRAP)
+
+/* The sum of rank + 1 over all ranks. */
+static inline int triangle(void)
+{
+    return size * (size + 1) / 2;
+}
+
+/* One checked allreduce on a communicator of all ranks. */
+void sum_ranks(MPI_Comm comm);
+
+/* Enough bytes that no transport buffers them. */
+enum { LARGE_BYTES = 4 * MIB, LARGE_INTS = LARGE_BYTES / sizeof(int) };
