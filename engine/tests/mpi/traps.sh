@@ -8,7 +8,8 @@ launch 3 mpi-traps datatypes errors requests overlapping our_wait_feeds_the_host
     no_setup_when_nonblocking same_bits
 expect_reason 'only in a blocking call'
 launch 3 mpi-traps --threads threads operators requests datatypes host_wait_feeds_us
-launch 2 mpi-traps many_communicators short_lived_communicators
+# Without a profile, a call that was seen before takes a short cut.
+launch 2 env -u TUTTI_PROFILE mpi-traps errors datatypes many_communicators short_lived_communicators
 
 launch 3 mpi-traps host_only_calls calls_inside_finalize
 expect_reason intercommunicator
@@ -28,6 +29,7 @@ rules:
 END
 launch 3 TUTTI_TABLE=hints.yaml mpi-traps hints c_api
 expect_text err 'tutti_hint=hurry'
+launch 2 env -u TUTTI_PROFILE TUTTI_TABLE=hints.yaml mpi-traps hints
 
 export TUTTI_REPRODUCIBLE=1
 launch 5 TUTTI_USE=all=host mpi-traps canonical_bits

@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-enum { PERSISTENT_RUNS = 2, CALLS_PER_DELAY = 16 };
+enum { REPEATED_RUNS = 2, CALLS_PER_DELAY = 16 };
 
 typedef struct {
     trial trials[MAX_BATCH];
@@ -96,7 +96,9 @@ void batch_run(const trial_plan *plans, int count, const choice *use, int64_t ma
                .spec = spec_format(use),
                .max_delay_us = max_delay_us,
                .random = hash_mix(plans->seed, (uint64_t)rank)};
-    int runs = b.form >= FORM_PERSISTENT ? PERSISTENT_RUNS : 1, in_engine = 0;
+    /* Unless it is profiling, the engine takes a short cut for a blocking call that it has seen. */
+    bool repeats = b.form >= FORM_PERSISTENT || (b.form == FORM_BLOCKING && !runtime.profiling);
+    int runs = repeats ? REPEATED_RUNS : 1, in_engine = 0;
     runtime_force(plans->collective, use);
     for (int i = 0; i < count; i++) {
         in_engine += engine_takes(&plans[i]);

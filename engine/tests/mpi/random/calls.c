@@ -99,6 +99,8 @@ void trial_call(trial *t)
                 : t->wide                     ? call_wide(t, send, recv)
                                               : call_narrow(t, send, recv);
     CHECK(error == MPI_SUCCESS);
+    if (t->plan.form == FORM_BLOCKING)
+        return;
     /* The operation may still be in flight, and later types will reuse the handles. */
     view_free_type(&t->send.view);
     view_free_type(&t->recv.view);

@@ -109,14 +109,17 @@ static int64_t most_bytes(const choice *c, int64_t most)
     return most;
 }
 
-/* What the host would take is no test of the engine, so it runs as a blocking call instead. The
- * exception is a reproducible reduction, whose arithmetic stays with the engine. */
+/* What the host would take is no test of the engine, so it runs as a blocking call instead. But the
+ * C API has a way of its own to the host, and a reproducible reduction's arithmetic stays with us.
+ */
 static void keep_from_host(trial_plan *plans, int count)
 {
     bool all = true;
     for (int i = 0; i < count; i++)
         all &= engine_takes(&plans[i]);
-    if (all || (runtime.settings.reproducible && collective_reduces(plans->collective)))
+    bool falls_back = plans->form == FORM_C_API && !collective_reduces(plans->collective);
+    if (all || falls_back ||
+        (runtime.settings.reproducible && collective_reduces(plans->collective)))
         return;
     for (int i = 0; i < count; i++)
         plans[i].form = FORM_BLOCKING;

@@ -86,6 +86,7 @@ void errors(void)
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Comm_create_errhandler(note_error, &handler);
     MPI_Comm_set_errhandler(comm, handler);
+    IN_ENGINE(1, sum_ranks(comm));
     pass_bad_arguments(comm);
     misuse_a_request(comm);
     IN_ENGINE(1, sum_ranks(comm));
