@@ -38,21 +38,46 @@ static int list_length(const arguments *a, const buffer_arguments *b)
     return size;
 }
 
-static void spell_out_blocks(host_request *r, arguments *a)
+/* Gives the side a list of `length` blocks, which start at `first` and lie `stride` apart. */
+static MPI_Count *spell_out(host_request *r, buffer_arguments *b, int length, int64_t first,
+                            int64_t stride)
 {
-    buffer_arguments *all = a->collective == SCATTER ? &a->send : &a->recv;
-    int length = list_length(a, all);
     MPI_Count *counts = own_list(r, length, sizeof *counts);
     MPI_Aint *displacements = own_list(r, length, sizeof *displacements);
     for (int i = 0; i < length; i++) {
-        counts[i] = all->count;
-        displacements[i] = i * all->count;
+        counts[i] = b->count;
+        displacements[i] = first + i * stride;
     }
-    all->counts = counts;
-    all->displacements = displacements;
-    a->collective = a->collective == SCATTER  ? SCATTERV
-                    : a->collective == GATHER ? GATHERV
-                                              : ALLGATHERV;
+    b->counts = counts;
+    b->displacements = displacements;
+    return counts;
+}
+
+/* Not as an allgatherv, in which that host hangs if the ranks' datatypes differ. */
+static void allgather_as_alltoallv(host_request *r, arguments *a)
+{
+    int length = list_length(a, &a->recv), rank = 0;
+    bool in_place = length && a->send.base == MPI_IN_PLACE;
+    if (in_place) {
+        PMPI_Comm_rank(a->comm, &rank);
+        a->send = a->recv;
+    }
+    MPI_Count *send_counts = spell_out(r, &a->send, length, rank * a->send.count, 0);
+    MPI_Count *recv_counts = spell_out(r, &a->recv, length, 0, a->recv.count);
+    if (in_place && rank < length)
+        send_counts[rank] = recv_counts[rank] = 0;
+    a->collective = ALLTOALLV;
+}
+
+static void use_lists(host_request *r, arguments *a)
+{
+    if (a->collective == GATHER || a->collective == SCATTER) {
+        buffer_arguments *all = a->collective == SCATTER ? &a->send : &a->recv;
+        spell_out(r, all, list_length(a, all), 0, all->count);
+        a->collective = a->collective == SCATTER ? SCATTERV : GATHERV;
+    } else if (a->collective == ALLGATHER) {
+        allgather_as_alltoallv(r, a);
+    }
 }
 
 #if HAVE_LARGE_COUNTS
@@ -109,9 +134,8 @@ static int call_host(host_request *r, const arguments *a)
 int host_request_create(host_request *r, const arguments *a)
 {
     arguments call = *a;
-    if (RESTARTS_ONLY_LISTS &&
-        (a->collective == GATHER || a->collective == SCATTER || a->collective == ALLGATHER))
-        spell_out_blocks(r, &call);
+    if (RESTARTS_ONLY_LISTS)
+        use_lists(r, &call);
     int error = call_host(r, &call);
     if (error != MPI_SUCCESS)
         free_lists(r);
