@@ -1,3 +1,3 @@
-foreach(name emit install modules)
+foreach(name emit install modules slurm)
   tutti_test(tutti-${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh)
 endforeach()

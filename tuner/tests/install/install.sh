@@ -24,6 +24,8 @@ expect_text err 'locked: cannot write in the folder: permission denied'
 expect_status 0 "${as_user[@]}" env HOME="$PWD" tutti emit table.yaml -o engine
 printf '#!/bin/sh\nHOME=. exec %s "%s" "$@"\n' "${as_user[*]}" "$MPIEXEC" >user-mpiexec
 chmod a+rx user-mpiexec
+expect_status 0 timeout 90 ./user-mpiexec -n 2 tutti tune --budget 3s --collectives bcast --bytes 8 -o tuned
+expect_status 0 tutti check tuned/table.yaml
 MPIEXEC=./user-mpiexec expect_allreduce ring engine/bin/tutti-run ./plain
 
 read -ra flags < <(PKG_CONFIG_PATH=$PWD/engine/lib/pkgconfig pkg-config --cflags --libs tutti-mpi)
