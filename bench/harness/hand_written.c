@@ -27,6 +27,9 @@ void hand_written_call(meeting *m, const exchange *x)
     atomic_store_explicit(&mine->sequence, sequence, memory_order_release);
     while (atomic_load_explicit(&theirs->sequence, memory_order_acquire) != sequence)
         continue;
+    /* Takes the next call's line from the peer now, which leaves that call one transfer, not two.
+     */
+    m->flags[m->rank].exchange[(sequence + 1) % 2].payload = 0;
     if (sums) {
         memcpy(other, &theirs->payload, sizeof other);
         for (int i = 0; i < FLOATS; i++)

@@ -88,16 +88,6 @@ double middle_mean(const double *values, int count)
     return count ? sum / (count - 2 * trimmed) : 0;
 }
 
-estimate paired_ratio(const double *a, const double *b, int count)
-{
-    double *ratios = NEW_ARRAY(double, count + 1);
-    for (int i = 0; i < count; i++)
-        ratios[i] = a[i] / b[i];
-    estimate e = median_estimate(ratios, count);
-    free(ratios);
-    return e;
-}
-
 typedef struct {
     double value; /* first, for by_value */
     bool counted;
@@ -130,19 +120,6 @@ void rank_score_add(rank_score *total, rank_score part)
 {
     total->excess += part.excess;
     total->variance += part.variance;
-}
-
-double signed_rank_p(const double *differences, int count)
-{
-    ranked *items = NEW_ARRAY(ranked, count + 1);
-    int used = 0;
-    for (int i = 0; i < count; i++)
-        if (differences[i] != 0)
-            items[used++] = (ranked){fabs(differences[i]), differences[i] > 0};
-    double ties, sum = rank_sum(items, used, &ties), n = used;
-    free(items);
-    return rank_score_p((rank_score){sum - CONTINUITY - n * (n + 1) / 4,
-                                     n * (n + 1) * (2 * n + 1) / 24 - ties / 48});
 }
 
 /* Ranks are divided by n + 1, which is the best weight where scores are added up. */

@@ -15,12 +15,6 @@ double geometric_mean(const double *values, int count);
 /* The mean of the middle half: as robust as the median, and finer than the clock's grain. */
 double middle_mean(const double *values, int count);
 
-/* The median of a[i] / b[i]: how contenders of the same rounds compare. */
-estimate paired_ratio(const double *a, const double *b, int count);
-
-/* Wilcoxon's signed-rank test: the one-sided p-value for "the differences lie above 0". */
-double signed_rank_p(const double *differences, int count);
-
 /* A rank statistic less its mean, and its variance, had nothing changed. Scores of independent
  * samples add up. Starts as {0}. */
 typedef struct {

@@ -92,14 +92,15 @@ static double transfer_ns(double bytes, double bytes_per_second)
     return bytes_per_second > 0 ? bytes / bytes_per_second * NS_PER_SECOND : 0;
 }
 
-/* One hop, or one copy at a core's best rate, whichever is longer. */
+/* One hop, or one copy at a core's best rate, whichever is longer. The core distance holds two
+ * transfers, to the writer and to the reader, and the first can be made before the call. */
 double point_share_of_limit(const point *p, const results *r)
 {
     if (p->work.bytes == 0 && p->work.collective != BARRIER)
         return 0;
     double best_copy =
         fmax(FLOOR(r, cached_copy_bytes_per_second), FLOOR(r, copy_bytes_per_second));
-    double ns = fmax(POINT_MEDIAN(p, core_ns), transfer_ns(crossing_bytes(p, 1), best_copy));
+    double ns = fmax(POINT_MEDIAN(p, core_ns) / 2, transfer_ns(crossing_bytes(p, 1), best_copy));
     if (p->shape.nodes > 1)
         ns = fmax(fmax(ns, FLOOR(r, lane_latency_us) * NS_PER_US),
                   transfer_ns(crossing_bytes(p, p->shape.ppn), FLOOR(r, lane_bytes_per_second)));

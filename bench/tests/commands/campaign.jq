@@ -11,7 +11,7 @@ def bowl($best): . / $best | log2 | . * . / 12;
   (range(3; 24; 2) | exp2) as $bytes
   | (40 + $bytes / 50) as $us
   | point("alltoall", "bcast"; $bytes; "host"; "host"; $us * 3),
-    point("alltoall"; $bytes; "engine"; if $bytes < 1000 then "tiled" else "pairwise" end; $us),
+    point("alltoall"; $bytes; "engine"; if $bytes < 1000 then "tiled:block_h=8,block_w=4" else "pairwise" end; $us),
     point("bcast"; $bytes; "engine"; "knomial"; $us * 1.5 * $slow),
     point("alltoall"; $bytes; "forced"; "pairwise:lanes=tcp/rail0"; $us + 90 + $bytes / 100),
     point("alltoall"; $bytes; "forced"; "pairwise:lanes=tcp/rail0+tcp/rail1,lane_weights=2+1"; $us + 95),

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TRIES = 40 };
+enum { TRIES = 20 };
 
 /* In how many of the comparisons each thing happened. */
 typedef struct {

@@ -37,9 +37,6 @@ static void rank_tests_match_worked_cases(void **state)
     const double a[] = {1, 2, 3, 4, 7}, b[] = {5, 6, 8, 9, 10};
     assert_near(rank_score_p(rank_sum_score(a, 5, b, 5, 0)), 0.01836, 1e-4);
     assert_true(rank_score_p(rank_sum_score(a, 5, b, 5, 6)) > 0.5);
-    /* W = 52 of 55, with mean 27.5 and variance 96.25: z = 2.446. */
-    const double differences[] = {1, 2, -3, 4, 5, 6, 7, 8, 9, 10, 0};
-    assert_near(signed_rank_p(differences, 11), 0.00722, 1e-4);
     const double tied[] = {4, 4, 4};
     assert_near(rank_score_p(rank_sum_score(tied, 3, tied, 3, 0)), 1, 0);
 }
