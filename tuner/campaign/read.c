@@ -8,6 +8,7 @@
 #include "kernels/reduce.h"
 #include "table/spec.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { MAX_STEP = 1024, MAX_NODES_OR_PPN = 1 << 20 };
@@ -105,6 +106,15 @@ static bool add_item(campaign *c, key_id key, const char *text, failure *why)
     }
 }
 
+/* As in 1,024 or 1,5M. */
+static bool has_comma_in_number(const char *text)
+{
+    for (const char *at = text; (at = strchr(at, ',')); at++)
+        if (at > text && isdigit((unsigned char)at[-1]) && isdigit((unsigned char)at[1]))
+            return true;
+    return false;
+}
+
 static bool add_items(campaign *c, key_id key, const char *text, failure *why)
 {
     pieces items = pieces_of(text, ",+");
@@ -180,6 +190,11 @@ static bool read_key(campaign *c, key_id key, const item *value, failure *why)
         const item *one = is_list ? item_at(value, i) : value;
         if (!item_expect(one, ITEM_TEXT, key_names[key], why))
             return false;
+        if (key == KEY_BYTES && has_comma_in_number(one->text))
+            return fail_at(one, why,
+                           "bytes: the comma in " QUOTED
+                           " is ambiguous: write a number without it, or a list as [8, 64]",
+                           one->text);
         if (!set_key(c, key, one->text, why))
             return fail_within(why, "%s:%d: %s: ", one->file, one->line, key_names[key]);
     }

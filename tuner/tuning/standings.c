@@ -9,7 +9,9 @@ enum { WIDEST_BRIDGE = 16 };
 
 /* Logarithms of costs, so 0.01 is 1%. The host has no handicap. */
 static const double USUAL_HANDICAP = 0.01, OTHER_HANDICAP = 0.02, HANDICAP_PER_SETTING = 0.001;
-static const double COST_OF_A_RULE = 0.025, COST_OF_A_RULE_THAT_CANNOT_BE = 1e6;
+/* A rule for the host is cheaper, since a table should nowhere be slower than no table. */
+static const double COST_OF_A_RULE = 0.05, COST_OF_A_HOST_RULE = 0.025;
+static const double COST_OF_A_RULE_THAT_CANNOT_BE = 1e6;
 
 static double handicap(const site *s, const choice *c)
 {
@@ -115,12 +117,20 @@ typedef struct {
     int from; /* the finalist at the last site with scores */
 } way;
 
-static way cheapest_way(const site *last, const way *ways, const choice *to, double rule_cost)
+static double cost_of_change(const choice *from, const choice *to, bool sized)
+{
+    if (!to || choice_equal(from, to))
+        return 0;
+    if (!sized)
+        return COST_OF_A_RULE_THAT_CANNOT_BE;
+    return choice_is_host(from) || choice_is_host(to) ? COST_OF_A_HOST_RULE : COST_OF_A_RULE;
+}
+
+static way cheapest_way(const site *last, const way *ways, const choice *to, bool sized)
 {
     way best = {last ? INFINITY : 0, NO_ENTRANT};
     for (int i = 0; last && i < last->final.count; i++) {
-        bool same = to && choice_equal(&last->final.entrants[i].use, to);
-        double total = ways[i].total + (same ? 0 : rule_cost);
+        double total = ways[i].total + cost_of_change(&last->final.entrants[i].use, to, sized);
         if (total < best.total)
             best = (way){total, i};
     }
@@ -130,8 +140,7 @@ static way cheapest_way(const site *last, const way *ways, const choice *to, dou
 /* Viterbi's algorithm, with the sizes as its steps and a price on each change of choice. */
 const choice **curve_picks(const curve *c)
 {
-    double rule_cost =
-        collective_has_bytes(c->work.collective) ? COST_OF_A_RULE : COST_OF_A_RULE_THAT_CANNOT_BE;
+    bool sized = collective_has_bytes(c->work.collective);
     way **ways = NEW_ARRAY(way *, c->site_count), *last_ways = NULL;
     const site *last = NULL;
     for (int i = 0; i < c->site_count; i++) {
@@ -140,14 +149,14 @@ const choice **curve_picks(const curve *c)
             continue;
         ways[i] = NEW_ARRAY(way, s->final.count);
         for (int k = 0; k < s->final.count; k++) {
-            ways[i][k] = cheapest_way(last, last_ways, &s->final.entrants[k].use, rule_cost);
+            ways[i][k] = cheapest_way(last, last_ways, &s->final.entrants[k].use, sized);
             ways[i][k].total += s->final.entrants[k].score;
         }
         last = s;
         last_ways = ways[i];
     }
     const choice **picks = NEW_ARRAY(const choice *, c->site_count);
-    int at = cheapest_way(last, last_ways, NULL, 0).from;
+    int at = cheapest_way(last, last_ways, NULL, sized).from;
     for (int i = c->site_count - 1; i >= 0; i--) {
         if (ways[i]) {
             picks[i] = &c->sites[i].final.entrants[at].use;
