@@ -103,10 +103,20 @@ family family_declared(collective_id collective, const algorithm *a)
     return f;
 }
 
-double family_size(const family *f)
+double family_combinations(const family *f, int first, int end)
 {
-    double size = (double)(max64(f->lanes.count, 1) * max64(f->lane_weights.count, 1));
-    for (int i = 0; i < AXIS_COUNT; i++)
-        size *= (double)max64(f->axes[i].count, 1);
-    return size;
+    double count = 1;
+    for (int i = first; i < end; i++)
+        count *= (double)max64(f->axes[i].count, 1);
+    return count;
+}
+
+bool family_check_exhaustible(const family *f, failure *why)
+{
+    double plans = family_combinations(f, 0, MAX_PARAMETERS);
+    return plans <= MAX_EXHAUSTIVE_PLANS ||
+           fail(why,
+                "the %.0f combinations of %s's parameters are too many for an exhaustive search, "
+                "which takes %d: list fewer values in a `sweep`, or search adaptively",
+                plans, f->algorithm->name, MAX_EXHAUSTIVE_PLANS);
 }

@@ -12,7 +12,7 @@ enum {
     MAX_TUNED_BYTES = 1 << 30,
     MAX_SIZES = 32 * MAX_RANGES, /* a range has no more, even in steps of 2 */
     MAX_AXIS_VALUES = 64,
-    MAX_EXHAUSTIVE_CANDIDATES = 200000, /* at one point */
+    MAX_EXHAUSTIVE_PLANS = 200000, /* combinations of one algorithm's own parameters */
     /* An algorithm's own parameters, and then the transfer options. */
     AXIS_COUNT = MAX_PARAMETERS + OPTION_COUNT,
 };
@@ -98,5 +98,6 @@ static inline int64_t *axis_value(choice *c, int index)
     return index < MAX_PARAMETERS ? &c->values[index] : &c->transfer.values[index - MAX_PARAMETERS];
 }
 
-/* How many combinations of values there are, without the sets that `any_lanes` brings. */
-double family_size(const family *f);
+/* How many combinations of values there are on the axes from `first` to before `end`. */
+double family_combinations(const family *f, int first, int end);
+bool family_check_exhaustible(const family *f, failure *why);

@@ -113,11 +113,8 @@ static bool read_collective(campaign *c, const item *key, const item *algorithms
             return fail_on(name, why);
         if (!read_family(&f, algorithms->values[i], why))
             return false;
-        if (c->search == SEARCH_EXHAUSTIVE && family_size(&f) > MAX_EXHAUSTIVE_CANDIDATES)
-            return fail_at(name, why,
-                           "%.0f candidates are too many for an exhaustive search, which takes %d: "
-                           "list fewer values, or search adaptively",
-                           family_size(&f), MAX_EXHAUSTIVE_CANDIDATES);
+        if (c->search == SEARCH_EXHAUSTIVE && !family_check_exhaustible(&f, why))
+            return fail_on(name, why);
         RESERVE(family, c->sweeps, c->sweep_capacity, c->sweep_count + 1);
         c->sweeps[c->sweep_count++] = f;
     }

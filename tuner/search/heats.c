@@ -15,8 +15,6 @@ enum {
     FAMILIES_REFINED = 3,
     RANDOM_TRIES = 12, /* for each unit of effort */
     DRAWS_PER_TRY = 4,
-    /* A prime above any space's size: stepping by it visits all, in a scattered order. */
-    SCATTERING_STRIDE = 1000003,
 };
 
 /* An algorithm that is further behind than this, with the leader's transfer options, is left. */
@@ -207,20 +205,22 @@ static bool search_adaptively(heats *h)
 
 static bool search_exhaustively(heats *h)
 {
-    int64_t size = (int64_t)space_size(h->terms->space), next = 0;
-    int64_t start = size ? random_below(&h->random, size) : 0;
-    while (has_time(h)) {
+    choice_list left = space_distinct(h->terms->space, h->ids);
+    bool complete = false;
+    while (!complete && has_time(h)) {
         begin_batch(h, EXHAUSTIVE_BATCH, EXHAUSTIVE_ROUNDS);
         offer_rivals(h);
-        for (; next < size && !batch_is_full(h); next++) {
-            choice c = space_at(h->terms->space, (start + next * SCATTERING_STRIDE) % size);
-            offer(h, &c);
+        while (left.count && !batch_is_full(h)) {
+            choice *drawn = &left.items[random_below(&h->random, left.count)];
+            offer(h, drawn);
+            *drawn = left.items[--left.count];
         }
-        if (!has_challengers(h))
-            return true;
-        run_batch(h, DROP_NONE, EXHAUSTIVE_ROUNDS);
+        complete = !has_challengers(h);
+        if (!complete)
+            run_batch(h, DROP_NONE, EXHAUSTIVE_ROUNDS);
     }
-    return false;
+    free(left.items);
+    return complete;
 }
 
 bool run_heats(arena *a, const search_terms *terms, identifier *ids, double until, roster *out)

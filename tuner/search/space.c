@@ -69,16 +69,19 @@ const family *space_family(const space *s, const algorithm *a)
     return NULL;
 }
 
-double space_family_size(const space *s, const family *f)
+static double transfer_combinations(const space *s, const family *f)
 {
-    return family_size(f) * (f->any_lanes ? lane_sets_basic(&s->pool).count : 1);
+    int64_t lanes = f->any_lanes ? lane_sets_basic(&s->pool).count : max64(f->lanes.count, 1);
+    return family_combinations(f, MAX_PARAMETERS, AXIS_COUNT) *
+           (double)(lanes * max64(f->lane_weights.count, 1));
 }
 
 double space_size(const space *s)
 {
     double size = 0;
     for (int i = 0; i < s->count; i++)
-        size += space_family_size(s, &s->families[i]);
+        size += family_combinations(&s->families[i], 0, MAX_PARAMETERS) *
+                transfer_combinations(s, &s->families[i]);
     return size;
 }
 
@@ -106,9 +109,15 @@ static int next_digit(uint64_t *number, int base)
     return digit;
 }
 
-static choice family_at(const space *s, const family *f, uint64_t index)
+static void set_axes(choice *c, const family *f, int first, int end, uint64_t index)
 {
-    choice c = choice_default(f->algorithm);
+    for (int i = first; i < end; i++)
+        if (f->axes[i].count)
+            *axis_value(c, i) = f->axes[i].values[next_digit(&index, f->axes[i].count)];
+}
+
+static choice with_transfer_at(choice c, const space *s, const family *f, uint64_t index)
+{
     if (f->any_lanes) {
         lane_sets sets = lane_sets_basic(&s->pool);
         c.transfer.lanes = sets.items[next_digit(&index, sets.count)].lanes;
@@ -117,23 +126,65 @@ static choice family_at(const space *s, const family *f, uint64_t index)
         c.transfer.lanes = f->lanes.items[next_digit(&index, f->lanes.count)];
     if (f->lane_weights.count)
         c.transfer.lane_weights = f->lane_weights.items[next_digit(&index, f->lane_weights.count)];
-    for (int i = AXIS_COUNT - 1; i >= 0; i--)
-        if (f->axes[i].count)
-            *axis_value(&c, i) = f->axes[i].values[next_digit(&index, f->axes[i].count)];
+    set_axes(&c, f, MAX_PARAMETERS, AXIS_COUNT, index);
     return without_misfit_weights(c);
-}
-
-choice space_at(const space *s, int64_t index)
-{
-    const family *f = s->families;
-    for (; (double)index >= space_family_size(s, f); f++)
-        index -= (int64_t)space_family_size(s, f);
-    return family_at(s, f, (uint64_t)index);
 }
 
 choice space_random(const space *s, const family *f, uint64_t *random)
 {
-    return family_at(s, f, random_next(random));
+    choice c = choice_default(f->algorithm);
+    set_axes(&c, f, 0, MAX_PARAMETERS, random_next(random));
+    return with_transfer_at(c, s, f, random_next(random));
+}
+
+typedef struct {
+    uint64_t *at;
+    int count, capacity;
+} identity_set;
+
+static bool is_new(identity_set *seen, uint64_t identity)
+{
+    for (int i = 0; i < seen->count; i++)
+        if (seen->at[i] == identity)
+            return false;
+    RESERVE(uint64_t, seen->at, seen->capacity, seen->count + 1);
+    seen->at[seen->count++] = identity;
+    return identity != CANNOT_RUN;
+}
+
+/* Most combinations give a plan that is known, so only new plans meet the transfer options. Each
+ * loop starts one early, with the defaults, so that they stand for their likes. */
+static void add_distinct(const space *s, const family *f, identifier *ids, identity_set *seen,
+                         choice_list *out)
+{
+    identity_set plans = {0};
+    choice c = choice_default(f->algorithm);
+    c = family_nearest(f, &c);
+    int64_t transfers = (int64_t)transfer_combinations(s, f);
+    for (int64_t i = -1; i < (int64_t)family_combinations(f, 0, MAX_PARAMETERS); i++) {
+        if (i >= 0)
+            set_axes(&c, f, 0, MAX_PARAMETERS, (uint64_t)i);
+        if (!is_new(&plans, identify(ids, &c)))
+            continue;
+        for (int64_t k = -1; k < transfers; k++) {
+            choice moved = k < 0 ? c : with_transfer_at(c, s, f, (uint64_t)k);
+            if (!is_new(seen, identify(ids, &moved)))
+                continue;
+            RESERVE(choice, out->items, out->capacity, out->count + 1);
+            out->items[out->count++] = moved;
+        }
+    }
+    free(plans.at);
+}
+
+choice_list space_distinct(const space *s, identifier *ids)
+{
+    choice_list all = {0};
+    identity_set seen = {0};
+    for (int i = 0; i < s->count; i++)
+        add_distinct(s, &s->families[i], ids, &seen, &all);
+    free(seen.at);
+    return all;
 }
 
 static int64_t value_or_middle(const axis *a, int64_t value)

@@ -3,6 +3,7 @@
 
 #include "campaign/campaign.h"
 #include "results/results.h"
+#include "search/identity.h"
 #include "search/lane_sets.h"
 
 /* Starts as {0}; free() its items. */
@@ -30,10 +31,10 @@ void space_release(space *s);
 /* NULL where the algorithm is not in the space. */
 const family *space_family(const space *s, const algorithm *a);
 
-/* Candidates are numbered family by family. Their count may be far beyond an integer's range. */
-double space_family_size(const space *s, const family *f);
+/* All combinations of values, which may be far more than an integer holds. */
 double space_size(const space *s);
-choice space_at(const space *s, int64_t index);
+/* One candidate of each identity that can run. Every family must be exhaustible. */
+choice_list space_distinct(const space *s, identifier *ids);
 choice space_random(const space *s, const family *f, uint64_t *random);
 
 /* The family's candidate that is most like `model`, whose algorithm may be another. */

@@ -81,13 +81,12 @@ static bool check_exhaustive(const brief *b, failure *why)
     for (int i = 0; c->search == SEARCH_EXHAUSTIVE && i < b->tuning.curve_count; i++) {
         const curve *cv = &b->tuning.curves[i];
         space s = space_create(c, cv->work.collective, cv->shape, &(lane_pool){0});
-        double size = space_size(&s);
+        bool fits = true;
+        for (int k = 0; fits && k < s.count; k++)
+            fits = family_check_exhaustible(&s.families[k], why);
         space_release(&s);
-        if (size > MAX_EXHAUSTIVE_CANDIDATES)
-            return fail(why,
-                        "%s has %.0f candidates, and an exhaustive search takes %d: narrow them "
-                        "with a `sweep`, or search adaptively",
-                        curve_name(cv, 0), size, MAX_EXHAUSTIVE_CANDIDATES);
+        if (!fits)
+            return fail_within(why, "%s: ", curve_name(cv, 0));
     }
     return true;
 }

@@ -14,7 +14,7 @@
 
 #include <math.h>
 
-enum { MOST_COUNTED = 20000, USUAL_FINALISTS = 4 };
+enum { MOST_PLANS_TIMES_RANKS = 200000, USUAL_FINALISTS = 4 };
 
 /* A turn's time, roughly: a floor, or the buffers at a common speed with their upkeep. */
 static const double SHORTEST_TURN_SECONDS = 4e-4, BYTES_PER_SECOND = 2e9;
@@ -25,27 +25,22 @@ typedef struct {
     double seconds; /* for an exhaustive search */
 } extent;
 
-static int rising(const void *a, const void *b)
-{
-    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
-}
-
 static int count_distinct(const space *s, const workload *w, const layout *l)
 {
-    int size = (int)space_size(s), distinct = 0;
-    uint64_t *found = NEW_ARRAY(uint64_t, size + 1); /* the extra one is CANNOT_RUN */
     identifier *ids = identifier_create(w, l);
-    for (int i = 0; i < size; i++) {
-        choice c = space_at(s, i);
-        found[i] = identify(ids, &c);
-    }
+    choice_list all = space_distinct(s, ids);
     identifier_destroy(ids);
-    qsort(found, (size_t)size + 1, sizeof *found, rising);
-    for (int i = 0; i < size; i++)
-        distinct += found[i] != found[i + 1];
-    free(found);
-    return distinct;
+    free(all.items);
+    return all.count;
+}
+
+/* Counting builds a plan for each combination, and plans grow with the ranks. */
+static bool is_countable(const space *s, job_shape shape)
+{
+    double plans = 0;
+    for (int i = 0; i < s->count; i++)
+        plans += family_combinations(&s->families[i], 0, MAX_PARAMETERS);
+    return plans * shape.ranks <= MOST_PLANS_TIMES_RANKS;
 }
 
 static extent measure_space(const brief *b, const curve *c, const lane_pool *pool)
@@ -55,7 +50,7 @@ static extent measure_space(const brief *b, const curve *c, const lane_pool *poo
     layout *pretended = whole ? NULL : layout_pretend(NULL, c->shape.nodes, c->shape.ppn, &unused);
     space s = space_create(&b->campaign, c->work.collective, c->shape, pool);
     extent e = {.candidates = space_size(&s)};
-    bool countable = e.candidates <= MOST_COUNTED && (whole || pretended);
+    bool countable = is_countable(&s, c->shape) && (whole || pretended);
     for (int i = 0; i < c->site_count; i++) {
         workload w = curve_workload(c, c->sites[i].bytes);
         int distinct = countable ? count_distinct(&s, &w, whole ? b->allocation : pretended) : 0;

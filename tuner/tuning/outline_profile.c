@@ -25,7 +25,7 @@ static bool read_number(const json_t *json, const char *key, double *out, failur
     if (json_is_string(value) && !number_parse(json_string_value(value), out, why))
         return fail_within(why, "%s: ", key);
     return (*out >= 0 && *out <= LARGEST_NUMBER) ||
-           fail(why, "\"%s\" must be a number of 0 or more", key);
+           fail(why, "\"%s\" must be a number from 0 up", key);
 }
 
 /* Leaves the index alone where the key is absent. */
@@ -43,7 +43,7 @@ static bool read_row(const outline_terms *terms, const json_t *json, row *out, f
 {
     const char *name = json_string_value(json_object_get(json, "collective"));
     if (!name)
-        return fail(why, "it names no \"collective\"");
+        return fail(why, "it names no collective");
     int collective = name_find(collective_names, name), form = FORM_BLOCKING, hint = HINT_NONE;
     int op = (int)terms->campaign->op, type = (int)terms->campaign->type;
     if (!read_word(json, "form", form_names, &form, why) ||

@@ -58,7 +58,10 @@ static void faults_are_named_with_their_line(void **state)
         {"sweep: {alltoall: {tiled: {block_h: []}}}", "0 values"},
         {"sweep: {alltoall: {tiled: {lanes: [[tcp/a, tcp/b]], lane_weights: [2, 1]}}}",
          "list of lists"},
-        {"sweep: {alltoall: {tiled: all}}\nsearch: exhaustive", "too many"},
+        {"sweep: {alltoall: {tiled: {block_h: &v [1, 2, 3, 4, 5, 6, 7, 8], block_w: *v, passage: "
+         "*v, "
+         "chunks: *v, leaders: *v, send_batch: *v}}}\nsearch: exhaustive",
+         "too many"},
         {"sweep: {alltoall: {tiled: all}}\ncollectives: bcast", "not among"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
