@@ -77,8 +77,11 @@ static void run_final(arena *a, const search_terms *terms, identifier *ids, sear
     for (int i = 0; i < terms->rivals.count; i++)
         enter_final(&f, &terms->rivals.items[i]);
     int best[FINALISTS], count = pick_best(&out->heats, FINALISTS, INFINITY, best);
-    for (int i = 0; i < count; i++)
-        enter_final(&f, &out->heats.entrants[best[i]].use);
+    for (int i = 0; i < count; i++) {
+        const choice *found = &out->heats.entrants[best[i]].use;
+        choice simplest = space_simplest(terms->space, ids, found);
+        enter_final(&f, a->admits(a, &simplest) ? &simplest : found);
+    }
     race_terms rules = {DROP_HOPELESS, LEAST_FINAL_ROUNDS, FINAL_ROUNDS, terms->until,
                         terms->deadline};
     if (f.count && !a->stopped)

@@ -218,6 +218,30 @@ choice family_nearest(const family *f, const choice *model)
     return without_misfit_weights(c);
 }
 
+choice space_simplest(const space *s, identifier *ids, const choice *c)
+{
+    uint64_t identity = identify(ids, c);
+    const family *own = space_family(s, c->algorithm);
+    choice simplest = *c;
+    for (const family *f = s->families; own && f < own; f++) {
+        choice other = family_nearest(f, c);
+        if (identify(ids, &other) == identity) {
+            simplest = other;
+            own = f;
+        }
+    }
+    for (int i = 0; own && i < AXIS_COUNT; i++) {
+        if (!own->axes[i].count)
+            continue;
+        choice plainer = simplest;
+        *axis_value(&plainer, i) =
+            value_or_middle(&own->axes[i], axis_parameter(own->algorithm, i)->default_value);
+        if (identify(ids, &plainer) == identity)
+            simplest = plainer;
+    }
+    return simplest;
+}
+
 static void add_with_lanes(choice c, const char *lanes, const char *weights, choice_list *out)
 {
     c.transfer.lanes = lanes;

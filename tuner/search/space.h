@@ -40,6 +40,10 @@ choice space_random(const space *s, const family *f, uint64_t *random);
 /* The family's candidate that is most like `model`, whose algorithm may be another. */
 choice family_nearest(const family *f, const choice *model);
 
+/* A candidate that does just what `c` does, with the earliest algorithm and as many defaults as
+ * that allows, so that a table names only what matters. */
+choice space_simplest(const space *s, identifier *ids, const choice *c);
+
 /* Adds the candidates that differ from a member of the family in one respect: first in how data
  * moves, which tends to matter most. */
 void space_add_neighbours(const space *s, const family *f, const choice *from, choice_list *out);

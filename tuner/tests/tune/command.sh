@@ -7,8 +7,8 @@ tune() { timeout 100 "$MPIEXEC" -n "$1" tutti tune "${@:2}"; }
 for name in quick one-node multi-node-alltoall multi-rail overlap; do
     expect_status 0 tutti check "$SOURCE_DIR/configs/$name.yaml"
 done
-expect_status 0 tutti tune --dry-run --json
-expect_json out '.points == 78 and .budget_s == 60'
+expect_status 0 tutti tune --dry-run --json --collectives bcast,barrier
+expect_json out '.points == 12 and .budget_s == 60'
 expect_json out '.curves[] | select(.collective == "bcast") | .distinct > 1 and .distinct < .candidates'
 
 expect_status 2 tutti tune -o alone

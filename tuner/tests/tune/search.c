@@ -166,6 +166,23 @@ static void options_that_cannot_matter_make_no_candidate(void **state)
                            MIB, 2, 1));
 }
 
+static void winners_name_only_what_matters(void **state)
+{
+    simulation s = simulation_create("sweep: {bcast: {linear: all, knomial: all}}", NULL, 1, 2, 1);
+    space all = space_create(&s.campaign, BCAST, s.tuning.curves->shape, &s.pool);
+    workload w = workload_default(BCAST, 2048);
+    identifier *ids = identifier_create(&w, s.layout);
+    choice c;
+    failure why;
+    assert_true(spec_parse("knomial:shm=read,cell_bytes=1k,copy=stream", BCAST, &c, &why));
+    c = space_simplest(&all, ids, &c);
+    assert_int_equal(c.transfer.values[OPTION_SHM], SHM_READ);
+    assert_string_equal(strchr(intern_and_free(spec_format(&c)), ':'), ":shm=read");
+    identifier_destroy(ids);
+    space_release(&all);
+    simulation_release(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +191,7 @@ int main(void)
         cmocka_unit_test(a_hopeless_host_gets_one_turn),
         cmocka_unit_test(wrong_candidates_never_reach_the_table),
         cmocka_unit_test(lane_sets_are_grown_greedily),
+        cmocka_unit_test(winners_name_only_what_matters),
         cmocka_unit_test(options_that_cannot_matter_make_no_candidate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
