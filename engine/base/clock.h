@@ -26,3 +26,13 @@ static inline void cpu_relax(void)
     __asm__ volatile("yield");
 #endif
 }
+
+/* Keeps a timed load from running before or after the readings of the clock around it. */
+static inline void cpu_finish_earlier_instructions(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+#elif defined(__aarch64__)
+    __asm__ volatile("dsb ld; isb" : : : "memory");
+#endif
+}

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+enum { NEVER_BYPASS_NS = 1000000 };
+
 static const char *const shm_names[] = {"cells", "read", "write", "both", NULL};
 static const char *const copy_names[] = {"vector", "memcpy", "movsb", "stream", NULL};
 
@@ -19,6 +21,10 @@ const parameter transfer_parameters[] = {
                      SWEEP(COPY_VECTOR, COPY_MEMCPY, COPY_MOVSB, COPY_STREAM),
                      .help = "copy kernel: a vector loop, the C library's, rep movsb, or "
                              "non-temporal stores into the program's buffer"},
+    [OPTION_BYPASS_NS] = {"bypass_ns", PARAMETER_INT, 0, NEVER_BYPASS_NS, .default_value = 100,
+                          SWEEP(0, 100, NEVER_BYPASS_NS),
+                          .help = "cells go through memory instead of the caches while a line from "
+                                  "the receiver's core takes this many ns to arrive"},
     [OPTION_LANE_LIMIT] = {"lane_limit", PARAMETER_INT, 1, MAX_LANES, .default_value = 2,
                            .help = "the most lanes that lanes=auto takes"},
     [OPTION_MIN_CHUNK] = {"min_chunk", PARAMETER_BYTES, 1, 1024L * MIB, .default_value = 16L * KIB,

@@ -11,6 +11,7 @@ typedef enum {
     OPTION_SHM,
     OPTION_CELL_BYTES,
     OPTION_COPY,
+    OPTION_BYPASS_NS,
     /* Between nodes. */
     OPTION_LANE_LIMIT,
     OPTION_MIN_CHUNK,

@@ -8,11 +8,11 @@
 #include "runtime/progress.h"
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "runtime/lock.h"
 #include "runtime/world.h"
 
 #include <semaphore.h>
-#include <signal.h>
 
 enum {
     TICK_NS = NS_PER_MS,
@@ -142,16 +142,10 @@ static void *serve(void *unused)
 
 static void start_thread(void)
 {
-    /* The program's signal handlers expect its own threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     sem_init(&bell, 0, 0);
-    int error = pthread_create(&thread, NULL, serve, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = thread_start(&thread, "tutti-progress", serve, NULL);
     if (error)
         fatal("cannot start the progress thread: %s", strerror(error));
-    pthread_setname_np(thread, "tutti-progress");
     thread_exists = true;
 }
 

@@ -10,7 +10,6 @@ typedef struct {
     bool threads; /* this process may call from several threads at once */
     bool profiling;
     bool oversubscribed; /* this node's ranks outnumber the cores that they may use */
-    bool unbound;        /* some rank of the job may move between cores */
     int rank, size;      /* in MPI_COMM_WORLD */
     machine_kind machine;
     settings settings;

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t kernel; /* the same for containers that share a machine's cores */
     uintptr_t probe_address;
     int32_t pid, first_cpu, cpus;
-    bool threads, device_buffers, bound;
+    bool threads, device_buffers;
 } rank_card;
 
 /* The lowest rank on which each step of the set-up failed, or INT_MAX. */
@@ -76,7 +76,6 @@ static void locate(rank_card *card)
     if (m) {
         card->place =
             pretended ? machine_place_of_core(m, local_rank) : machine_place_of_process(m);
-        card->bound = card->cpus == 1;
         machine_destroy(m);
     } else {
         card->place = (place){{PLACE_UNKNOWN, PLACE_UNKNOWN, PLACE_UNKNOWN}};
@@ -110,7 +109,6 @@ static int read_cards(const rank_card *cards)
     for (int r = 0; r < runtime.size; r++) {
         int leader = cards[r].place.at[LEVEL_NODE];
         runtime.places[r] = cards[r].place;
-        runtime.unbound |= !cards[r].bound;
         world.node_of_rank[r] = leader == r ? world.nodes++ : world.node_of_rank[leader];
         world.local_rank_of[r] =
             leader == cards[runtime.rank].place.at[LEVEL_NODE] ? local_ranks++ : -1;

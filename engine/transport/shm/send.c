@@ -1,12 +1,16 @@
 /* The sending end of a ring. Messages leave whole and in order, whatever their channels. */
 #include "transport/shm/internal.h"
 
+#include "base/clock.h"
+
 enum {
     /* A gap follows each message, or the reader's prefetcher would run on into the lines that the
      * sender has claimed for the next one. */
     GAPS_IN_RING = 128,
     /* Claiming more holds up the present call for longer than it saves the next. */
     MAX_CLAIMED_BYTES = 8 * KIB,
+    LARGE_CELL_BYTES = 2 * KIB,
+    LARGE_CELLS_PER_MEASUREMENT = 8,
 };
 
 static void see_what_was_read(shm_link *link)
@@ -68,6 +72,30 @@ static bool send_from_pool(shm_link *link, shm_transfer *t)
     return true;
 }
 
+/* Between cores that share no cache, lines stream twice as fast through memory as from cache to
+ * cache; between cores that share one, half as fast. A hypervisor hides which it is and changes it
+ * while the job runs, so the sender times a load that it needs anyway: that of the receiver's
+ * counter. The median of three leaves out interruptions. */
+static void measure_distance(shm_link *link)
+{
+    uint64_t known = link->writable_below;
+    int64_t first = clock_ns(), before = clock_ns();
+    cpu_finish_earlier_instructions();
+    see_what_was_read(link);
+    cpu_finish_earlier_instructions();
+    int64_t sample = max64(0, min64(clock_ns() - before - (before - first), INT32_MAX));
+    if (link->writable_below == known) {
+        /* The line was still in this core's cache: try again with the next cell. */
+        link->large_cells--;
+        return;
+    }
+    uint32_t *recent = link->recent_distances_ns;
+    link->distance_ns =
+        (uint32_t)max64(min64(recent[0], recent[1]), min64(max64(recent[0], recent[1]), sample));
+    recent[0] = recent[1];
+    recent[1] = (uint32_t)sample;
+}
+
 /* A message often has the length of the one before. */
 static void claim_for_next_message(const shm_link *link, size_t length)
 {
@@ -94,12 +122,15 @@ bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const c
         if (end - link->cells_freed > space)
             return false;
     }
-    m->copy_in(link->out.parts.cells + at, data, length);
+    bool large = length >= LARGE_CELL_BYTES, bypass = large && link->distance_ns >= m->bypass_ns;
+    (bypass ? m->copy_past_caches : m->copy_in)(link->out.parts.cells + at, data, length);
     link->cells_written = end;
     frame_reference where = {.at = at, .length = length, .next_at = end & (space - 1)};
     shm_push(link, channel, FRAME_CELL, &where, sizeof where);
     if (message_length)
-        claim_for_next_message(link, message_length);
+        claim_for_next_message(link, bypass ? 0 : message_length);
+    if (large && ++link->large_cells % LARGE_CELLS_PER_MEASUREMENT == 0)
+        measure_distance(link);
     return true;
 }
 

@@ -65,8 +65,9 @@ shm_method shm_method_for(const shm_endpoint *e, const transfer_options *options
         .slot_bytes = whole_elements(SLOT_PAYLOAD_BYTES, element_bytes),
         .cell_bytes = whole_elements(cell_bytes, element_bytes),
         .pool_cell_bytes = whole_elements(POOL_CELL_BYTES, element_bytes),
-        /* A cell is read at once, so it must stay in the cache. */
         .copy_in = copy_kernel(copy == COPY_STREAM ? COPY_VECTOR : copy, isa),
+        .bypass_ns = (uint32_t)options->values[OPTION_BYPASS_NS],
+        .copy_past_caches = copy_kernel(COPY_STREAM, isa),
         .copy_out = copy_kernel(copy, isa),
     };
 }

@@ -16,7 +16,8 @@ typedef struct {
     shm_protocol protocol;
     /* Whole elements, so that a receiver can reduce straight out of a frame. */
     uint32_t element_bytes, slot_bytes, cell_bytes, pool_cell_bytes;
-    copy_function *copy_in, *copy_out;
+    uint32_t bypass_ns;
+    copy_function *copy_in, *copy_past_caches, *copy_out;
 } shm_method;
 
 typedef struct shm_link shm_link;
@@ -61,6 +62,8 @@ struct shm_link {
     /* Positions in the cells count up for ever. */
     uint64_t cells_written, cells_freed;
     uint64_t next_cell_at; /* incoming */
+    /* How long a line from the peer's core takes to arrive: see send.c. */
+    uint32_t distance_ns, recent_distances_ns[2], large_cells;
     shm_endpoint *endpoint;
     region_head *region; /* the peer's */
     int world_rank;
