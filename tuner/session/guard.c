@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/thread.h"
 #include "session/journal.h"
 
 #include <pthread.h>
@@ -108,7 +109,7 @@ void guard_start(char *last_words, int64_t limit_ns)
 {
     watch.last_words = last_words;
     watch.limit_ns = limit_ns;
-    if (pthread_create(&watch.thread, NULL, keep_watch, NULL) != 0)
+    if (thread_start(&watch.thread, "tutti-watchdog", keep_watch, NULL) != 0)
         fatal("cannot start the watchdog's thread");
 }
 

@@ -10,7 +10,7 @@
 #include <limits.h>
 #include <math.h>
 
-enum { MOST_PASSES_IN_A_ROW = 6, GREATEST_EFFORT = 4 };
+enum { MOST_PASSES_IN_A_ROW = 6, GREATEST_EFFORT = 4, LATENCY_BOUND_BYTES = 2 * KIB };
 
 /* A pass leaves this much of its own length for settling, and for points that overrun. */
 static const double KEPT_FOR_SETTLING = 0.25;
@@ -148,15 +148,16 @@ static double choose_step(const tuning *t, const campaign *c, double left, step 
     return plan_search(t, c, &p, out);
 }
 
-/* From the next smaller size, as if time grew with size. */
+/* From the next smaller size, as if time grew with size once bandwidth counts. */
 static double first_round_seconds(const curve *c, int64_t bytes)
 {
     const site *below = nearest_known(c, bytes, -1);
     if (!below || !sizes_are_bridged(below->bytes, bytes))
         return 0;
-    double us = 0;
+    double us = 0, growth = (double)max64(bytes, LATENCY_BOUND_BYTES) /
+                            (double)max64(below->bytes, LATENCY_BOUND_BYTES);
     for (int i = 0; i < below->final.count; i++)
-        us += entrant_median_us(&below->final.entrants[i]) * (double)bytes / (double)below->bytes;
+        us += entrant_median_us(&below->final.entrants[i]) * growth;
     return FIRST_ROUND_CALLS * us * NS_PER_US / NS_PER_SECOND;
 }
 
