@@ -68,7 +68,7 @@ static double all_alike(const choice *c, int64_t bytes)
 static void luck_does_not_beat_the_default(void **state)
 {
     int lucky = 0;
-    for (uint64_t seed = 1; seed <= 4 * SEEDS; seed++) {
+    for (uint64_t seed = 1; seed <= 4UL * SEEDS; seed++) {
         simulation s = simulation_create("budget: 1s, bytes: 8", &made_up_algorithm, 1, 2, seed);
         s.cost_us = all_alike;
         simulation_run(&s);
