@@ -14,7 +14,11 @@ limited=(setpriv --bounding-set -ipc_lock prlimit)
 
 protocols() { expect_status 0 "$BUILD_DIR/tests/test-verbs-protocols"; }
 
-two_sockets() { expect_status 0 "$BUILD_DIR/tests/test-two-sockets"; }
+two_sockets() {
+    expect_status 0 "$BUILD_DIR/tests/test-two-sockets"
+    expect_status 0 timeout 300 "$MPIEXEC" -n 2 -bind-to core tutti topo --json
+    expect_json out '[.ranks[] | [.socket, .numa, .l3]] == [[0, 0, 0], [1, 1, 1]]'
+}
 
 # Rank 1 may pin only some of its large messages.
 conformance() {
@@ -30,6 +34,15 @@ drop_in() {
     expect_json profile.json ".lanes | $on_both"
     expect_json profile.json 'all(.calls[]; .algorithm != "host" and .nodes == 3) and
         any(.calls[]; .algorithm == "tiled" and .count == 20)'
+}
+
+# The benchmark checks every result against computed values.
+every_collective() {
+    TUTTI_PROFILE=profile.json expect_status 0 as_nodes -n 2 tutti bench -o results.json \
+        --collectives all --bytes 64K --budget 2s --use "linear:lanes=$both,lane_weights=1+1"
+    expect_json profile.json ".lanes | $on_both"
+    expect_json results.json '[.points[] | select(.algorithm == "linear") | .collective] |
+        unique | length == 17'
 }
 
 low_memlock() {
@@ -56,7 +69,7 @@ rail_down() {
     expect_text err 'verbs/rxe1:1.*rank [01].*the connection broke'
 }
 
-(($#)) || set -- two_sockets protocols conformance drop_in low_memlock rail_down
+(($#)) || set -- two_sockets protocols conformance drop_in every_collective low_memlock rail_down
 for check; do
     began=$SECONDS
     rm -f out err profile.json
