@@ -46,16 +46,13 @@ int serve_ragged(const arguments *a, handover *h)
     return result;
 }
 
-static int make_task(const arguments *a, team *t, const translation *tr, task *k, handover *h)
+void make_task(const arguments *a, team *t, const translation *tr, prepared *plan, task *k)
 {
-    const char *reason;
-    prepared *plan = operation_prepare(t, &tr->call, &reason);
-    if (!plan && !must_gather(a->collective))
-        return hand_to_host(t, &tr->call.key, reason, h);
+    handover h = {0};
     if (!plan)
-        hand_to_host(t, &tr->call.key, "the host moves the data and the engine reduces it", h);
+        hand_to_host(t, &tr->call.key, "the host moves the data and the engine reduces it", &h);
     task_create(k, a, tr, t, plan);
-    return plan ? MPI_SUCCESS : handover_end(h, MPI_SUCCESS);
+    handover_end(&h, MPI_SUCCESS);
 }
 
 int serve_later(const arguments *a, form_id form, hint_wish wish, task *k, handover *h)
@@ -69,7 +66,9 @@ int serve_later(const arguments *a, form_id form, hint_wish wish, task *k, hando
     if (translate(a, t, form, room_for_lists(&room, a, t), &tr)) {
         if (form == FORM_PERSISTENT)
             tr.call.key.hint = (uint8_t)hint_agree(t, wish, t->hint);
-        result = make_task(a, t, &tr, k, h);
+        prepared *plan;
+        if ((result = decide_later(t, &tr, &plan, h)) == MPI_SUCCESS)
+            make_task(a, t, &tr, plan, k);
     } else {
         result = serve_untranslated(a, t, form, &tr, h);
     }

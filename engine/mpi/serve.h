@@ -62,3 +62,15 @@ ALWAYS_INLINE int serve_blocking(const arguments *a, handover *h)
 
 /* The other forms: makes the task, and does not start it. Only a persistent call takes a wish. */
 int serve_later(const arguments *a, form_id form, hint_wish wish, task *k, handover *h);
+
+/* The two halves of serve_later for a translated call. The second follows if the first succeeds. */
+ALWAYS_INLINE int decide_later(team *t, const translation *tr, prepared **plan, handover *h)
+{
+    const char *reason;
+    *plan = operation_prepare(t, &tr->call, &reason);
+    if (*plan || (runtime.settings.reproducible && must_gather(tr->call.key.collective)))
+        return MPI_SUCCESS;
+    return hand_to_host(t, &tr->call.key, reason, h);
+}
+
+void make_task(const arguments *a, team *t, const translation *tr, prepared *plan, task *k);

@@ -3,6 +3,17 @@
 #include "mpi/serve.h"
 #include "mpi/signatures.h"
 
+static int issue(engine_request *r, MPI_Comm comm, form_id form, MPI_Request *handle)
+{
+    r->comm = comm;
+    r->persistent = form == FORM_PERSISTENT;
+    r->active = !r->persistent;
+    if (r->active)
+        task_start(&r->task);
+    *handle = r->handle;
+    return MPI_SUCCESS;
+}
+
 static int serve_request(const arguments *a, form_id form, hint_wish wish, MPI_Request *handle,
                          handover *h)
 {
@@ -16,13 +27,27 @@ static int serve_request(const arguments *a, form_id form, hint_wish wish, MPI_R
         request_give_back(r);
         return result;
     }
-    r->comm = a->comm;
-    r->persistent = form == FORM_PERSISTENT;
-    r->active = !r->persistent;
-    if (r->active)
-        task_start(&r->task);
-    *handle = r->handle;
-    return MPI_SUCCESS;
+    return issue(r, a->comm, form, handle);
+}
+
+/* The common case inline, and without a request until it is needed, so that handing a call to the
+ * host costs little. */
+ALWAYS_INLINE int serve_nonblocking(const arguments *a, MPI_Request *handle, handover *h)
+{
+    team *t = team_of(a->comm);
+    translation tr;
+    if (collective_is_ragged(a->collective) ||
+        unlikely(!t || t->inter || !handle || !translate(a, t, FORM_NONBLOCKING, NULL, &tr))) {
+        arguments copy = *a;
+        return serve_request(&copy, FORM_NONBLOCKING, NO_WISH, handle, h);
+    }
+    prepared *plan;
+    if (decide_later(t, &tr, &plan, h) == TO_HOST)
+        return TO_HOST;
+    arguments copy = *a;
+    engine_request *r = request_take();
+    make_task(&copy, t, &tr, plan, &r->task);
+    return issue(r, a->comm, FORM_NONBLOCKING, handle);
 }
 
 /* The last arguments name the parameters that follow the list. */
@@ -56,7 +81,7 @@ static int serve_request(const arguments *a, form_id form, hint_wish wish, MPI_R
     EXPORTED int MPI_I##name##suffix(parameters(DECLARE_##width) MPI_Comm comm,                    \
                                      MPI_Request *request)                                         \
     BODY(MPI_I##name##suffix, id, parameters, width,                                               \
-         serve_request(&a, FORM_NONBLOCKING, NO_WISH, request, &h), comm, request)                 \
+         serve_nonblocking(&a, request, &h), comm, request)                                        \
                                                                                                    \
     EXPORTED int MPI_##Name##_init##suffix(parameters(DECLARE_##width) MPI_Comm comm,              \
                                            MPI_Info info, MPI_Request *request)                    \
