@@ -9,8 +9,10 @@ enum {
     GAPS_IN_RING = 128,
     /* Claiming more holds up the present call for longer than it saves the next. */
     MAX_CLAIMED_BYTES = 8 * KIB,
-    LARGE_CELL_BYTES = 2 * KIB,
+    LARGE_CELL_BYTES = 4 * KIB,
     LARGE_CELLS_PER_MEASUREMENT = 8,
+    SMOOTHING = 8,
+    LEAST_CREDIBLE_NS = 100,
 };
 
 static void see_what_was_read(shm_link *link)
@@ -75,7 +77,7 @@ static bool send_from_pool(shm_link *link, shm_transfer *t)
 /* Between cores that share no cache, lines stream twice as fast through memory as from cache to
  * cache; between cores that share one, half as fast. A hypervisor hides which it is and changes it
  * while the job runs, so the sender times a load that it needs anyway: that of the receiver's
- * counter. The median of three leaves out interruptions. */
+ * counter. A sample counts for little, and an interrupted one is cut down. */
 static void measure_distance(shm_link *link)
 {
     uint64_t known = link->writable_below;
@@ -83,17 +85,15 @@ static void measure_distance(shm_link *link)
     cpu_finish_earlier_instructions();
     see_what_was_read(link);
     cpu_finish_earlier_instructions();
-    int64_t sample = max64(0, min64(clock_ns() - before - (before - first), INT32_MAX));
+    int64_t sample = max64(0, clock_ns() - before - (before - first));
     if (link->writable_below == known) {
         /* The line was still in this core's cache: try again with the next cell. */
         link->large_cells--;
         return;
     }
-    uint32_t *recent = link->recent_distances_ns;
-    link->distance_ns =
-        (uint32_t)max64(min64(recent[0], recent[1]), min64(max64(recent[0], recent[1]), sample));
-    recent[0] = recent[1];
-    recent[1] = (uint32_t)sample;
+    int64_t known_ns = link->distance_ns;
+    sample = min64(sample, 2 * known_ns + LEAST_CREDIBLE_NS);
+    link->distance_ns = (uint32_t)(known_ns + (sample - known_ns) / SMOOTHING);
 }
 
 /* A message often has the length of the one before. */

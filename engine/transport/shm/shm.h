@@ -63,7 +63,7 @@ struct shm_link {
     uint64_t cells_written, cells_freed;
     uint64_t next_cell_at; /* incoming */
     /* How long a line from the peer's core takes to arrive: see send.c. */
-    uint32_t distance_ns, recent_distances_ns[2], large_cells;
+    uint32_t distance_ns, large_cells;
     shm_endpoint *endpoint;
     region_head *region; /* the peer's */
     int world_rank;
