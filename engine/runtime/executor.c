@@ -12,8 +12,10 @@ enum {
 struct transfer {
     shm_transfer shm; /* its target, source and `complete` serve the network too */
     message *message;
-    char *staging; /* what arrives here is reduced once it is whole */
-    char *result;
+    char *result; /* set where the message is reduced only once it is whole */
+    /* Where such a message lands if its result replaces the other operand. */
+    char *staging;
+    size_t staging_bytes;
     uint64_t label_bit;
     int world_rank;
     transfer *next;
@@ -25,6 +27,7 @@ void executor_equip(operation *op)
     if (p->scratch_bytes > op->scratch_capacity) {
         free(op->buffers[BUFFER_SCRATCH]);
         op->buffers[BUFFER_SCRATCH] = allocate_buffer((size_t)p->scratch_bytes);
+        op->kept_bytes += p->scratch_bytes - op->scratch_capacity;
         op->scratch_capacity = p->scratch_bytes;
     }
     if (op->prepared->route) {
@@ -38,8 +41,10 @@ void executor_equip(operation *op)
 
 void executor_release(operation *op)
 {
-    for (transfer *t; (t = op->spare_transfers); free(t))
+    for (transfer *t; (t = op->spare_transfers); free(t)) {
         op->spare_transfers = t->next;
+        free(t->staging);
+    }
     free(op->buffers[BUFFER_SCRATCH]);
     free(op->counts);
 }
@@ -117,6 +122,18 @@ static void start_publication(operation *op, const plan_step *step)
         start_send(op, step, op->prepared->plan.readers[step->index + i], publications);
 }
 
+/* Kept from call to call, as fresh pages cost more than the reduction. */
+static char *staging_for(operation *op, transfer *t)
+{
+    if (t->shm.length > t->staging_bytes) {
+        free(t->staging);
+        t->staging = allocate_buffer(t->shm.length);
+        op->kept_bytes += (int64_t)(t->shm.length - t->staging_bytes);
+        t->staging_bytes = t->shm.length;
+    }
+    return t->staging;
+}
+
 static void queue_receive(operation *op, const plan_step *step, const member *peer)
 {
     transfer *t = begin_transfer(op, step, peer);
@@ -126,7 +143,8 @@ static void queue_receive(operation *op, const plan_step *step, const member *pe
     t->shm.reduce = reduces ? &op->reduce : NULL;
     if (reduces && (!peer->link || op->reduce.calls_mpi)) {
         t->result = t->shm.target;
-        t->shm.target = t->staging = allocate_buffer(t->shm.length);
+        if (t->result == t->shm.source)
+            t->shm.target = staging_for(op, t);
         t->shm.reduce = NULL;
     }
     if (peer->link) {
@@ -165,10 +183,10 @@ static uint64_t labels_in_flight(operation *op)
             at = &t->next;
             continue;
         }
-        if (unlikely(t->staging)) {
-            combine(op, t->result, t->shm.source, t->staging, t->shm.length, t->shm.incoming_first);
-            free(t->staging);
-            t->staging = NULL;
+        if (unlikely(t->result)) {
+            combine(op, t->result, t->shm.source, t->shm.target, t->shm.length,
+                    t->shm.incoming_first);
+            t->result = NULL;
         }
         *at = t->next;
         t->next = op->spare_transfers;

@@ -29,6 +29,7 @@ struct operation {
     /* Memory that outlives a run, so that the next allocates nothing. */
     transfer *spare_transfers;
     int64_t scratch_capacity;
+    int64_t kept_bytes; /* scratch and staging */
     message_counts *counts;
     int counts_capacity;
     uint32_t counts_mask;

@@ -9,11 +9,11 @@
 #include "runtime/short_plan.h"
 
 /* What is kept for the next call, so that it neither allocates nor takes page faults. */
-enum { MAX_SPARE_OPERATIONS = 64, MAX_SPARE_SCRATCH_BYTES = 128 * MIB };
+enum { MAX_SPARE_OPERATIONS = 64, MAX_SPARE_BYTES = 128 * MIB };
 
 static operation *spares;
 static int spare_count;
-static int64_t spare_scratch_bytes;
+static int64_t spare_bytes;
 static uint64_t operation_count;
 
 uint64_t runtime_operation_count(void)
@@ -31,7 +31,7 @@ static inline operation *acquire(team *t, prepared *p, const void *send, void *r
     if (likely(op)) {
         spares = op->next_listed;
         spare_count--;
-        spare_scratch_bytes -= op->scratch_capacity;
+        spare_bytes -= op->kept_bytes;
     } else {
         op = NEW(operation);
     }
@@ -57,14 +57,14 @@ static void discard(operation *op)
 static inline void retire(operation *op)
 {
     if (unlikely(spare_count == MAX_SPARE_OPERATIONS ||
-                 spare_scratch_bytes + op->scratch_capacity > MAX_SPARE_SCRATCH_BYTES)) {
+                 spare_bytes + op->kept_bytes > MAX_SPARE_BYTES)) {
         discard(op);
         return;
     }
     op->next_listed = spares;
     spares = op;
     spare_count++;
-    spare_scratch_bytes += op->scratch_capacity;
+    spare_bytes += op->kept_bytes;
 }
 
 void operations_stop(void)
@@ -72,7 +72,7 @@ void operations_stop(void)
     for (operation *op; (op = spares); discard(op))
         spares = op->next_listed;
     spare_count = 0;
-    spare_scratch_bytes = 0;
+    spare_bytes = 0;
 }
 
 static inline int64_t profile_clock(void)
