@@ -1,0 +1,2 @@
+# A benchmark, which scripts/check-overheads runs.
+tutti_test_program(time-overheads SOURCES time_overheads.c LIBRARIES tutti-mpi)

@@ -1,0 +1,109 @@
+/* What the drop-in costs where it has nothing to gain. Rank 0 prints JSON.
+ *   init-engine, init-host   the slowest rank's time in MPI_Init or PMPI_Init
+ *   calls                    MPI_X against PMPI_X in alternating batches; needs TUTTI_USE=bcast=host */
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { BATCHES = 201, CALLS = 100 };
+
+static double now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static double slowest(double ns)
+{
+    PMPI_Allreduce(MPI_IN_PLACE, &ns, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return ns;
+}
+
+/* The engine has never seen this one, so its duplicates cost the host's price alone. */
+static MPI_Comm unseen;
+
+static void dup_allreduce_free(bool engine)
+{
+    MPI_Comm comm;
+    double value = 1;
+    (engine ? MPI_Comm_dup : PMPI_Comm_dup)(engine ? MPI_COMM_WORLD : unseen, &comm);
+    (engine ? MPI_Allreduce : PMPI_Allreduce)(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, comm);
+    (engine ? MPI_Comm_free : PMPI_Comm_free)(&comm);
+}
+
+static void split_allreduce_free(bool engine)
+{
+    MPI_Comm comm;
+    double value = 1;
+    (engine ? MPI_Comm_split : PMPI_Comm_split)(MPI_COMM_WORLD, 0, 0, &comm);
+    (engine ? MPI_Allreduce : PMPI_Allreduce)(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, comm);
+    (engine ? MPI_Comm_free : PMPI_Comm_free)(&comm);
+}
+
+/* On one rank the host has next to nothing to do, so the difference stands out. */
+static void handed_to_host(bool engine)
+{
+    double value = 1;
+    (engine ? MPI_Bcast : PMPI_Bcast)(&value, 1, MPI_DOUBLE, 0, MPI_COMM_SELF);
+}
+
+static int rising(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values)
+{
+    qsort(values, BATCHES, sizeof *values, rising);
+    return values[BATCHES / 2];
+}
+
+static void compare(const char *name, void (*call)(bool engine), bool prints)
+{
+    double host[BATCHES], ratios[BATCHES], extra[BATCHES];
+    for (int batch = 0; batch < BATCHES; batch++) {
+        double ns[2];
+        for (int turn = 0; turn < 2; turn++) {
+            bool engine = (batch + turn) % 2;
+            double began = now_ns();
+            for (int i = 0; i < CALLS; i++)
+                call(engine);
+            ns[engine] = slowest(now_ns() - began) / CALLS;
+        }
+        host[batch] = ns[0];
+        ratios[batch] = ns[1] / ns[0];
+        extra[batch] = ns[1] - ns[0];
+    }
+    if (prints)
+        printf("{\"%s\": {\"host_ns\": %.1f, \"extra_ns\": %.1f, \"ratio\": %.3f}}\n", name,
+               median(host), median(extra), median(ratios));
+}
+
+int main(int argc, char **argv)
+{
+    const char *what = argc == 2 ? argv[1] : "";
+    bool calls = !strcmp(what, "calls"), host = !strcmp(what, "init-host");
+    if (!calls && !host && strcmp(what, "init-engine") != 0) {
+        fputs("usage: time-overheads init-engine|init-host|calls\n", stderr);
+        return 2;
+    }
+    double began = now_ns();
+    (host ? PMPI_Init : MPI_Init)(&argc, &argv);
+    double init_ns = slowest(now_ns() - began);
+    int rank;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (calls) {
+        PMPI_Comm_split(MPI_COMM_WORLD, 0, 0, &unseen);
+        compare("dup_allreduce_free", dup_allreduce_free, rank == 0);
+        compare("split_allreduce_free", split_allreduce_free, rank == 0);
+        compare("handed_to_host", handed_to_host, rank == 0);
+        PMPI_Comm_free(&unseen);
+    } else if (rank == 0) {
+        printf("%.2f\n", init_ns / 1e6);
+    }
+    return (host ? PMPI_Finalize : MPI_Finalize)();
+}
