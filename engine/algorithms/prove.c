@@ -59,7 +59,8 @@ static int64_t value_random(const parameter *p, uint64_t *random)
     if (p->type == PARAMETER_BOOL)
         return random_below(random, 2);
     if (p->type == PARAMETER_CHOICE || p->type == PARAMETER_SET)
-        return random_below(random, p->type == PARAMETER_SET ? (int64_t)1 << names : names);
+        return random_below(random,
+                            p->type == PARAMETER_SET ? (int64_t)1 << names : max64(names, 1));
     int64_t near = min64(p->max, p->min + random_below(random, NEAR_MINIMUM));
     int64_t swept = p->sweep_count ? p->sweep[random_below(random, p->sweep_count)] : near;
     const int64_t values[] = {p->default_value, swept, swept, near, near, p->min, p->max};
@@ -78,12 +79,13 @@ int64_t bytes_random(const choice *c, const call_signature *call, uint64_t *rand
 {
     int64_t element = call->element_bytes, ranks = call->layout->ranks;
     int64_t unit = element << random_below(random, 16), smallest = INT64_MAX / MAX_SEGMENTS;
+    choice resolved = choice_resolved(c, call);
     for (int i = 0; i < c->algorithm->parameter_count; i++) {
-        if (c->algorithm->parameters[i].type != PARAMETER_BYTES || c->values[i] <= 0)
+        if (c->algorithm->parameters[i].type != PARAMETER_BYTES || resolved.values[i] <= 0)
             continue;
-        smallest = min64(smallest, max64(c->values[i], element));
+        smallest = min64(smallest, max64(resolved.values[i], element));
         if (random_below(random, 4))
-            unit = min64(c->values[i], (int64_t)KIB * KIB * MIB);
+            unit = min64(resolved.values[i], (int64_t)KIB * KIB * MIB);
     }
     const int64_t multiples[] = {0, 1, 1, 2, 3, 1 + random_below(random, 12), ranks, 2 * ranks};
     int64_t bytes = multiples[random_below(random, COUNT_OF(multiples))] *

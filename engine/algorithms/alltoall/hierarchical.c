@@ -5,17 +5,26 @@
 #include "algorithms/patterns/direct.h"
 
 enum { TOP_FLAT, TOP_PAIRWISE };
+enum { AUTO_ROWS_BYTES = 4 * MIB, LEAST_AUTO_SEGMENT_BYTES = 64 };
 
 static const char *const top_names[] = {"flat", "pairwise", NULL};
 
 static const parameter parameters[] = {
     HIERARCHY_PARAMETERS(block_pattern_names),
     TOP_PATTERN_PARAMETER(top_names, TOP_FLAT, TOP_FLAT, TOP_PAIRWISE),
-    [SEGMENT_BYTES] =
-        {"segment_bytes", PARAMETER_BYTES, 1, 1024L * MIB, .default_value = KIB,
-         SWEEP(256, KIB, 8L * KIB, 64L * KIB),
-         .help = "how much of each block one round moves, which bounds a leader's memory"},
+    [SEGMENT_BYTES] = {"segment_bytes", PARAMETER_BYTES, 1, 1024L * MIB, .allows_auto = true,
+                       .default_value = PARAMETER_AUTO, SWEEP(256, KIB, 8L * KIB, 64L * KIB),
+                       .help = "how much of each block one round moves; auto keeps a node's rows "
+                               "within 4 MiB, down to 64 B"},
 };
+
+static void resolve(const call_signature *call, int64_t *values)
+{
+    int64_t cells = (int64_t)call->layout->ppn * call->layout->ranks;
+    if (values[SEGMENT_BYTES] == PARAMETER_AUTO)
+        values[SEGMENT_BYTES] =
+            power_of_two_below(max64(AUTO_ROWS_BYTES / cells, LEAST_AUTO_SEGMENT_BYTES));
+}
 
 static void exchange(plan_builder *b, const subgroup *g, int64_t pattern, blocks input,
                      plan_address output)
@@ -84,5 +93,6 @@ const algorithm alltoall_hierarchical = {
     .collective = ALLTOALL,
     .summary = "gather to leaders, one message between two groups, scatter",
     PARAMETERS(parameters),
+    .resolve = resolve,
     .build = build,
 };

@@ -146,7 +146,7 @@ static void a_gap_between_blocks_is_out_of_bounds(void **state)
 /* Every rank of four fetches all inputs and combines them alone. */
 static void allreduce(plan_builder *b, const problem *p, int fault)
 {
-    plan_address in[MAX_RANKS];
+    plan_address in[MAX_RANKS] = {0};
     for (int rank = 0; rank < p->size; rank++) {
         in[rank] = plan_scratch(b, BYTES);
         if (rank == p->rank) {
