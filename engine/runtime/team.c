@@ -20,6 +20,16 @@ static _Atomic uint64_t blocks_taken;
 /* Spares the query for the attribute, where only one thread calls at a time. */
 static team *recent[1 << RECENT_BITS];
 
+/* While the host deletes a communicator's attributes, the program's callbacks may still make calls
+ * on it. Ours may be gone by then, and one set anew would never be deleted: so it is not asked. */
+typedef struct ending {
+    MPI_Comm comm;
+    const struct ending *outer;
+} ending;
+
+static _Thread_local const ending *endings;
+static team *self_team; /* MPI_Finalize deletes its attribute, after the engine has stopped */
+
 void teams_changed(void)
 {
     if (!runtime.threads)
@@ -100,13 +110,37 @@ static team *attach(MPI_Comm comm)
     return t;
 }
 
+int team_end_communicator(MPI_Comm *comm, int (*host_call)(MPI_Comm *))
+{
+    if (!comm || !runtime.running)
+        return host_call(comm);
+    if (!runtime.threads)
+        *recent_entry(*comm) = NULL;
+    teams_changed();
+    ending here = {*comm, endings};
+    endings = &here;
+    int error = host_call(comm);
+    endings = here.outer;
+    return error;
+}
+
+static bool is_ending(MPI_Comm comm)
+{
+    const ending *e = endings;
+    while (e && e->comm != comm)
+        e = e->outer;
+    return e;
+}
+
 team *team_find(MPI_Comm comm)
 {
     team *t = *recent_entry(comm);
     if (t && t->comm == comm)
         return t;
+    if (comm == MPI_COMM_SELF)
+        return self_team;
     int found;
-    if (!runtime.running || comm == MPI_COMM_NULL ||
+    if (!runtime.running || comm == MPI_COMM_NULL || is_ending(comm) ||
         PMPI_Comm_get_attr(comm, keyval, &t, &found) != MPI_SUCCESS)
         return NULL;
     if (!found)
@@ -160,6 +194,8 @@ void teams_start(const char *host_reason)
     PMPI_Comm_create_keyval(on_duplicate, on_free, &keyval, NULL);
     world_team = attach(MPI_COMM_WORLD);
     world_team->comm = MPI_COMM_WORLD;
+    self_team = attach(MPI_COMM_SELF);
+    self_team->comm = MPI_COMM_SELF;
     if (!host_reason) {
         world_team->group = group_create(MPI_COMM_WORLD, runtime.size);
         assign_ids(world_team, WORLD_ID, END_OF_IDS - WORLD_ID);
@@ -168,7 +204,7 @@ void teams_start(const char *host_reason)
 
 void teams_stop(void)
 {
-    world_team = NULL;
+    world_team = self_team = NULL;
     memset(recent, 0, sizeof recent);
     PMPI_Comm_delete_attr(MPI_COMM_WORLD, keyval);
     PMPI_Comm_free_keyval(&keyval);

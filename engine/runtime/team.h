@@ -54,6 +54,10 @@ static inline team *team_of(MPI_Comm comm)
     return comm == MPI_COMM_WORLD ? world_team : team_find(comm);
 }
 
+/* Frees or disconnects the communicator by `host_call`. Meanwhile it has no team, so collectives in
+ * the program's attribute callbacks go to the host. */
+int team_end_communicator(MPI_Comm *comm, int (*host_call)(MPI_Comm *));
+
 /* The rest is the runtime's own. */
 
 /* With a reason, every team stays with the host. */

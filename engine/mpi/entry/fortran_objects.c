@@ -25,6 +25,23 @@ FORTRAN(comm_dup_with_info, const MPI_Fint *comm, const MPI_Fint *info, MPI_Fint
     *duplicate = MPI_Comm_c2f(made);
 }
 
+static void end_communicator(MPI_Fint *comm, int (*call)(MPI_Comm *), MPI_Fint *ierror)
+{
+    MPI_Comm handle = MPI_Comm_f2c(*comm);
+    give_error(ierror, call(&handle));
+    *comm = MPI_Comm_c2f(handle);
+}
+
+FORTRAN(comm_free, MPI_Fint *comm, MPI_Fint *ierror)
+{
+    end_communicator(comm, MPI_Comm_free, ierror);
+}
+
+FORTRAN(comm_disconnect, MPI_Fint *comm, MPI_Fint *ierror)
+{
+    end_communicator(comm, MPI_Comm_disconnect, ierror);
+}
+
 FORTRAN(op_free, MPI_Fint *op, MPI_Fint *ierror)
 {
     MPI_Op handle = MPI_Op_f2c(*op);

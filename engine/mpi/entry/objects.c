@@ -23,6 +23,16 @@ EXPORTED int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *dupl
     return error;
 }
 
+EXPORTED int MPI_Comm_free(MPI_Comm *comm)
+{
+    return team_end_communicator(comm, PMPI_Comm_free);
+}
+
+EXPORTED int MPI_Comm_disconnect(MPI_Comm *comm)
+{
+    return team_end_communicator(comm, PMPI_Comm_disconnect);
+}
+
 EXPORTED int MPI_Op_free(MPI_Op *op)
 {
     if (!op || !operator_free_later(*op))

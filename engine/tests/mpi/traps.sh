@@ -9,7 +9,8 @@ launch 3 mpi-traps datatypes errors requests overlapping our_wait_feeds_the_host
 expect_reason 'only in a blocking call'
 launch 3 mpi-traps --threads threads operators requests datatypes host_wait_feeds_us
 # Without a profile, a call that was seen before takes a short cut.
-launch 2 env -u TUTTI_PROFILE mpi-traps errors datatypes many_communicators short_lived_communicators
+launch 2 env -u TUTTI_PROFILE mpi-traps errors datatypes many_communicators short_lived_communicators \
+    calls_inside_free
 
 launch 3 mpi-traps host_only_calls calls_inside_finalize
 expect_reason intercommunicator

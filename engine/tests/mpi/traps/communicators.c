@@ -56,3 +56,30 @@ void short_lived_communicators(void)
     CHECK(at_last.heap_kib <= at_first.heap_kib + SLACK_KIB);
     CHECK(at_last.descriptors == at_first.descriptors);
 }
+
+static int sum_when_deleted(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)key, (void)value, (void)state;
+    sum_ranks(comm);
+    return MPI_SUCCESS;
+}
+
+/* The callback runs before or after the engine's own, or on a communicator that has no team yet. */
+void calls_inside_free(void)
+{
+    enum { TEAM_IS_OLDER, TEAM_IS_NEWER, NO_TEAM, CASES };
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, sum_when_deleted, &key, NULL);
+    for (int round = 0; round < CASES; round++) {
+        MPI_Comm comm;
+        MPI_Comm_split(MPI_COMM_WORLD, 0, rank, &comm);
+        CHECK(round != TEAM_IS_OLDER || runtime_adopt(comm));
+        MPI_Comm_set_attr(comm, key, NULL);
+        CHECK(round != TEAM_IS_NEWER || runtime_adopt(comm));
+        if (round != NO_TEAM)
+            IN_ENGINE(1, sum_ranks(comm));
+        MPI_Comm_free(&comm);
+        reuse_a_handle(1);
+    }
+    MPI_Comm_free_keyval(&key);
+}
