@@ -27,9 +27,10 @@ hint_wish hint_in_info(MPI_Info info)
     return NO_WISH;
 }
 
-hint_id hint_agree(const team *t, hint_wish wish, hint_id otherwise)
+hint_id hint_agree(team *t, hint_wish wish, hint_id otherwise)
 {
-    if (t->host_reason)
+    /* A rank outside MPI_COMM_WORLD may run without the engine, and would never answer. */
+    if (t->host_reason || !team_layout(t))
         return otherwise;
     if (t->size > 1) {
         MPI_Request request;

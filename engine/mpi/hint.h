@@ -11,4 +11,4 @@ enum { NO_WISH = -1 };
 hint_wish hint_in_info(MPI_Info info);
 
 /* Collective and blocking: rank 0's wish, or `otherwise` if it has none. */
-hint_id hint_agree(const team *t, hint_wish wish, hint_id otherwise);
+hint_id hint_agree(team *t, hint_wish wish, hint_id otherwise);

@@ -7,7 +7,7 @@
 EXPORTED int MPI_Comm_set_info(MPI_Comm comm, MPI_Info info)
 {
     int error = PMPI_Comm_set_info(comm, info);
-    const team *t = error == MPI_SUCCESS ? team_of(comm) : NULL;
+    team *t = error == MPI_SUCCESS ? team_of(comm) : NULL;
     if (t)
         runtime_set_hint(comm, hint_agree(t, hint_in_info(info), t->hint));
     return error;
@@ -17,7 +17,7 @@ EXPORTED int MPI_Comm_set_info(MPI_Comm comm, MPI_Info info)
 EXPORTED int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *duplicate)
 {
     int error = PMPI_Comm_dup_with_info(comm, info, duplicate);
-    const team *t = error == MPI_SUCCESS ? team_of(*duplicate) : NULL;
+    team *t = error == MPI_SUCCESS ? team_of(*duplicate) : NULL;
     if (t)
         runtime_set_hint(*duplicate, hint_agree(t, hint_in_info(info), runtime.settings.hint));
     return error;
