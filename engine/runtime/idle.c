@@ -17,7 +17,7 @@ enum {
     SLEEP_NS = 50 * NS_PER_US,
 };
 
-static void let_the_host_advance(void)
+void let_the_host_advance(void)
 {
     /* A probe that matches, or one on MPI_COMM_SELF, makes no progress in MPICH. */
     int found;

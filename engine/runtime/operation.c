@@ -24,6 +24,14 @@ uint64_t runtime_operation_count(void)
     return count;
 }
 
+/* Calls that never wait for long must feed the host too: the program may repeat them until one of
+ * its own messages has arrived. */
+static inline bool count_and_ask_if_host_is_due(void)
+{
+    enum { OPERATIONS_PER_HOST_TURN = 1024 };
+    return unlikely(++operation_count % OPERATIONS_PER_HOST_TURN == 0);
+}
+
 static inline operation *acquire(team *t, prepared *p, const void *send, void *recv,
                                  const reducer *reduce)
 {
@@ -159,11 +167,13 @@ void operation_run(team *t, prepared *p, const void *send, void *recv, const red
         straight ? run_straight(t, p, send, recv, reduce ? reduce->apply : NULL) : NULL;
     if (!straight || stopped)
         held = run_from(stopped, t, p, send, recv, reduce);
-    operation_count++;
+    bool host_is_due = count_and_ask_if_host_is_due();
     if (unlikely(runtime.profiling))
         record(t, p, clock_ns() - started);
     prepared_release(p);
     unlock(held);
+    if (host_is_due)
+        let_the_host_advance();
 }
 
 void operation_run_again(team *t, prepared *p, const void *send, void *recv,
@@ -172,7 +182,8 @@ void operation_run_again(team *t, prepared *p, const void *send, void *recv,
     const plan_step *stopped = NULL;
     if (unlikely(!may_run_straight(p) || (stopped = run_straight(t, p, send, recv, kernel))))
         unlock(run_from(stopped, t, p, send, recv, &(reducer){.apply = kernel}));
-    operation_count++;
+    if (count_and_ask_if_host_is_due())
+        let_the_host_advance();
 }
 
 static uint64_t next_persistent_channel(team *t)
@@ -213,7 +224,7 @@ void operation_start(operation *op)
 {
     int64_t started = profile_clock();
     bool urgent = op->prepared->key.hint == HINT_OVERLAP_CPU, held = lock_shared();
-    operation_count++;
+    bool host_is_due = count_and_ask_if_host_is_due();
     op->call += !op->turn;
     executor_begin(op);
     bool finished = progress_has_turn(op) && executor_run(op) == RUN_FINISHED;
@@ -226,6 +237,8 @@ void operation_start(operation *op)
     unlock(held);
     if (!finished)
         progress_wake(urgent);
+    if (host_is_due)
+        let_the_host_advance();
     if (unlikely(runtime.profiling)) {
         op->spent_ns = clock_ns() - started;
         op->unrecorded = true;

@@ -11,6 +11,21 @@ static void barrier_by_testing(void)
         MPI_Test(&request, &done, MPI_STATUS_IGNORE);
 }
 
+/* A barrier of one rank never waits. */
+static void quick_calls_feed_the_host(void)
+{
+    volatile int arrived = false;
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank == 0)
+        MPI_Irecv((int *)&arrived, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 1)
+        MPI_Ssend(&(int){true}, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    while (rank == 0 && !arrived)
+        IN_ENGINE(1, MPI_Barrier(MPI_COMM_SELF));
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 /* Rank 1's send ends only if rank 0 takes the message while it waits in the engine. */
 void our_wait_feeds_the_host(void)
 {
@@ -25,6 +40,7 @@ void our_wait_feeds_the_host(void)
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
     free(message);
+    quick_calls_feed_the_host();
 }
 
 /* Rank 0 blocks in the host for a message that is sent only once the collective has ended. */
