@@ -34,6 +34,15 @@ bool host_accepts_type(MPI_Datatype type)
            PMPI_Pack(&from, 0, type, &to, sizeof to, &position, host_self) == MPI_SUCCESS;
 }
 
+bool host_accepts_empty_bcast(MPI_Datatype type)
+{
+    char nothing = 0;
+    pthread_mutex_lock(&turn);
+    int error = PMPI_Bcast(&nothing, 0, type, 0, host_self);
+    pthread_mutex_unlock(&turn);
+    return error == MPI_SUCCESS;
+}
+
 bool host_accepts_reduction(MPI_Op op, MPI_Datatype type)
 {
     char from = 0, to = 0;

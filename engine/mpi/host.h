@@ -17,6 +17,8 @@ void host_stop(void);
 
 /* The handle names a committed datatype. */
 bool host_accepts_type(MPI_Datatype type);
+/* MPICH does not look at the datatype of a broadcast of nothing. */
+bool host_accepts_empty_bcast(MPI_Datatype type);
 bool host_accepts_reduction(MPI_Op op, MPI_Datatype type);
 
 /* Moves one typed buffer into another. */

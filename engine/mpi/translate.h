@@ -154,7 +154,7 @@ ALWAYS_INLINE bool translate_sides(const arguments *a, const team *t, int64_t *l
         out->recv_is_input = t->rank == a->root;
         out->recv_is_output = !out->recv_is_input;
         if (!describe_buffer(&out->recv, &a->recv, 1))
-            return false;
+            return !a->recv.count && host_accepts_empty_bcast(a->recv.type);
         out->call.key.bytes = out->recv.bytes;
         return true;
     case ALLGATHER:

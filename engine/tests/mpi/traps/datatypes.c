@@ -1,4 +1,5 @@
 /* What the random test's datatypes leave out. */
+#include "mpi/host.h"
 #include "traps.h"
 
 #include <limits.h>
@@ -95,8 +96,16 @@ static void mix_types(void)
     MPI_Type_free(&spread);
 }
 
+/* Where the host lets this pass, a rank that went to it alone would lose step with the others. */
+static void nothing_of_no_type(void)
+{
+    if (host_accepts_empty_bcast(MPI_DATATYPE_NULL))
+        IN_ENGINE(1, MPI_Bcast(NULL, 0, rank ? MPI_DATATYPE_NULL : MPI_INT, 0, MPI_COMM_WORLD));
+}
+
 void datatypes(void)
 {
+    nothing_of_no_type();
     reuse_handles();
     transpose(2, 256 / sizeof(int));
     transpose(100, 1);
