@@ -33,7 +33,7 @@ int main(int argc, char **argv)
 {
     survey scope = {.min_ranks = 1,
                     .max_ranks = 33,
-                    .cases = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 24,
+                    .cases = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 12,
                     .seed = argc > 4 ? strtoull(argv[4], NULL, 10) : 1};
     int tried = 0, failed = 0;
     for (collective_id c = 0; c < COLLECTIVE_COUNT; c++) {

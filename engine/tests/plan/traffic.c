@@ -83,7 +83,9 @@ static void all_eight_are_right_on_the_large_node(void **state)
     for (collective_id c = 0; c < COLLECTIVE_COUNT; c++) {
         for (int i = 0; i < 2 && algorithm_named(c, "hierarchical"); i++) {
             choice use = parsed("hierarchical", c);
-            scenario s = call_on(*state, c, i ? 20000 : 8, collective_has_root(c) ? 101 : 0);
+            /* An alltoall of this many ranks takes several rounds even for short blocks. */
+            int64_t large = c == ALLTOALL ? 130 : 20000;
+            scenario s = call_on(*state, c, i ? large : 8, collective_has_root(c) ? 101 : 0);
             failure why = {""};
             if (prove_choice(&use, &s, &why) != PROVED)
                 fail_msg("%s: %s", collective_names[c], why.text);
