@@ -54,3 +54,10 @@ expect_json job-2.json 'any(.calls[]; .ppn == 2 and .algorithm != "host")'
 
 expect_status 2 "${run[@]}" --mpi=none tutti bench
 expect_text err 'started 2 ranks.*srun'
+
+# The example job, cut down to this node.
+printf 'format: tutti-campaign/1\nbudget: 2s\ncollectives: [bcast]\nbytes: 8\n' >campaign.yaml
+SLURM_MPI_TYPE=pmi2 timeout 90 sbatch --wait --nodes=1 --ntasks-per-node=2 --output=batch.log \
+    "$SOURCE_DIR/configs/tune.sbatch" campaign.yaml batch || fail "the job failed: $(cat batch.log)"
+expect_json batch/results.json '.points | length > 0 and all(.ppn == 2)'
+expect_text batch/engine/share/tutti/table.yaml 'collective: bcast'
