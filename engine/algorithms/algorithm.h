@@ -18,6 +18,9 @@ typedef struct {
     const char *(*obstacle)(const call_signature *call, const int64_t *values);
     /* Optional: replaces each PARAMETER_AUTO. The other functions see resolved values. */
     void (*resolve)(const call_signature *call, int64_t *values);
+    /* Whether, for equal blocks, the size changes nothing in a plan but lengths and offsets, and
+     * the lengths in proportion. One plan then serves a range of sizes. */
+    bool proportional;
     /* NULL for `host`. */
     void (*build)(plan_builder *b, const problem *p, const int64_t *values);
 } algorithm;

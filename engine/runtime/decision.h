@@ -16,4 +16,7 @@ extern uint32_t decision_epoch;
 
 decision decide(const group *g, const call_signature *call, bool reducer_calls_mpi);
 
+/* Sizes round the call's for which `d` holds too. */
+range decision_sizes(const decision *d, const call_signature *call);
+
 void decisions_stop(void);

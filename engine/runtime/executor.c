@@ -109,7 +109,7 @@ static inline void start_send(operation *op, const plan_step *step, int rank, ui
     shm_link *link = op->team->group->members[rank].link;
     const shm_method *m = &op->prepared->method;
     size_t length = (size_t)step->length;
-    if (!link || !(publication ? length <= MAX_SLOTTED_BYTES : shm_is_short(m, length)) ||
+    if (!link || length > (publication ? MAX_SLOTTED_BYTES : shm_longest_short(m)) ||
         !shm_send_now(link, m, op->channel, address(op, &step->source), length))
         queue_send(op, step, rank, publication);
 }

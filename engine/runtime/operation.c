@@ -152,10 +152,10 @@ static inline bool may_run_straight(const prepared *p)
 
 __attribute__((always_inline)) static inline const plan_step *
 run_straight(const team *t, const prepared *p, const void *send, void *recv,
-             reduce_function *kernel)
+             reduce_function *kernel, int64_t scale)
 {
     char *const buffers[] = {(char *)send, recv, short_scratch};
-    return short_plan_run(p, t->group->members, team_channel(t->id, 0), buffers, kernel,
+    return short_plan_run(p, t->group->members, team_channel(t->id, 0), buffers, kernel, scale,
                           runtime.oversubscribed ? 0 : SHORT_PLAN_SPINS);
 }
 
@@ -164,7 +164,7 @@ void operation_run(team *t, prepared *p, const void *send, void *recv, const red
     int64_t started = profile_clock();
     bool straight = may_run_straight(p), held = false;
     const plan_step *stopped =
-        straight ? run_straight(t, p, send, recv, reduce ? reduce->apply : NULL) : NULL;
+        straight ? run_straight(t, p, send, recv, reduce ? reduce->apply : NULL, 1) : NULL;
     if (!straight || stopped)
         held = run_from(stopped, t, p, send, recv, reduce);
     bool host_is_due = count_and_ask_if_host_is_due();
@@ -176,12 +176,22 @@ void operation_run(team *t, prepared *p, const void *send, void *recv, const red
         let_the_host_advance();
 }
 
-void operation_run_again(team *t, prepared *p, const void *send, void *recv,
-                         reduce_function *kernel)
+__attribute__((noinline)) static void finish_again(const plan_step *step, const shortcut *s,
+                                                   const void *send, void *recv, int64_t count)
+{
+    prepared *p = s->per_element ? short_plan_scaled(s->plan, count) : s->plan;
+    if (step)
+        step = p->plan.steps + (step - s->plan->plan.steps);
+    unlock(run_from(step, s->team, p, send, recv, &(reducer){.apply = s->kernel}));
+}
+
+void operation_run_again(const shortcut *s, const void *send, void *recv, int64_t count)
 {
     const plan_step *stopped = NULL;
-    if (unlikely(!may_run_straight(p) || (stopped = run_straight(t, p, send, recv, kernel))))
-        unlock(run_from(stopped, t, p, send, recv, &(reducer){.apply = kernel}));
+    int64_t scale = s->per_element ? count : 1;
+    if (unlikely(!may_run_straight(s->plan) ||
+                 (stopped = run_straight(s->team, s->plan, send, recv, s->kernel, scale))))
+        finish_again(stopped, s, send, recv, count);
     if (count_and_ask_if_host_is_due())
         let_the_host_advance();
 }

@@ -37,10 +37,16 @@ prepared *operation_prepare(team *t, const call *c, const char **host_reason);
 /* The blocking form. `reduce` is NULL unless the collective reduces. */
 void operation_run(team *t, prepared *p, const void *send, void *recv, const reducer *reduce);
 
-/* The same with a plan that the caller keeps a reference to, in a process that has neither threads
- * nor a profile. */
-void operation_run_again(team *t, prepared *p, const void *send, void *recv,
-                         reduce_function *kernel);
+/* A blocking call that was worked out before, in a process that has neither threads nor a profile.
+ */
+typedef struct {
+    team *team;
+    prepared *plan; /* the shortcut holds a reference */
+    reduce_function *kernel;
+    bool per_element; /* the plan is for one element, and is scaled to each call's count */
+} shortcut;
+
+void operation_run_again(const shortcut *s, const void *send, void *recv, int64_t count);
 
 typedef struct operation operation;
 

@@ -124,6 +124,8 @@ static void fill(prepared *p, const team *t, const call *c)
     int64_t element_bytes = c->key.reducer_calls_mpi ? 1 : task.shared.element_bytes;
     p->method = shm_method_for(world.shm, &d.use->transfer, (uint32_t)element_bytes);
     p->is_short = !c->key.reducer_calls_mpi && short_plan_arrange(&p->plan, t->group, &p->method);
+    bool scales = p->is_short && d.use->algorithm->proportional && !has_blocks(c);
+    p->sizes = scales ? decision_sizes(&d, &task.shared) : (range){c->key.bytes, c->key.bytes};
     if (runtime.profiling)
         p->row = profile_row_for(t, &task.shared, d.use);
 }

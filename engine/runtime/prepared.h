@@ -12,6 +12,7 @@ struct prepared {
     const char *host_reason;
     bool is_short; /* see short_plan.h */
     plan plan;
+    range sizes; /* what a short plan serves, if it is scaled to them */
     shm_method method;
     const route *route;
     profile_row *row; /* while profiling */

@@ -7,6 +7,8 @@
 #include "transport/shm/immediate.h"
 
 enum {
+    /* Moving receives takes quadratic time, and longer plans gain little. */
+    MAX_SHORT_PLAN_STEPS = 64,
     SHORT_PLAN_SCRATCH_BYTES = 64 * KIB,
     /* A few microseconds; a longer wait must also keep the host and the other operations moving. */
     SHORT_PLAN_SPINS = 8192,
@@ -17,39 +19,47 @@ enum {
  * wait. That changes nothing for the executor, and lets a receive wait where it stands. */
 bool short_plan_arrange(plan *p, const group *g, const shm_method *m);
 
-bool short_plan_publish(const prepared *p, const member *members, uint64_t channel,
-                        const plan_step *step, const char *data);
+/* From the plan for `count` elements, the one for a single element, which the caller releases; and
+ * the counts that it may be scaled to. NULL where the plan does not scale. */
+prepared *short_plan_per_element(const prepared *p, int64_t count, range *counts);
 
-static inline char *short_plan_address(char *const *buffers, const plan_address *a)
+/* The result lasts until the next call. */
+prepared *short_plan_scaled(const prepared *per_element, int64_t count);
+
+bool short_plan_publish(const prepared *p, const member *members, uint64_t channel,
+                        const plan_step *step, const char *data, size_t length);
+
+static inline char *short_plan_address(char *const *buffers, const plan_address *a, int64_t scale)
 {
-    return (char *)((uintptr_t)buffers[a->buffer] + (uintptr_t)a->offset);
+    return (char *)((uintptr_t)buffers[a->buffer] + (uintptr_t)(a->offset * scale));
 }
 
 /* Returns the step that could not run, with nothing in flight; or NULL once all have. */
 __attribute__((always_inline)) static inline const plan_step *
 short_plan_run(const prepared *p, const member *members, uint64_t channel, char *const *buffers,
-               reduce_function *kernel, int spins)
+               reduce_function *kernel, int64_t scale, int spins)
 {
     const plan_step *step = p->plan.steps;
     for (int left = p->plan.step_count; left; left--, step++) {
         step_kind kind = step->kind;
         if (kind == STEP_WAIT)
             continue;
-        size_t length = (size_t)step->length;
-        const char *source = short_plan_address(buffers, &step->source);
+        size_t length = (size_t)(step->length * scale);
+        const char *source = short_plan_address(buffers, &step->source, scale);
         if (kind <= STEP_SIGNAL) {
             if (unlikely(
                     !shm_send_now(members[step->peer].link, &p->method, channel, source, length)))
                 return step;
             continue;
         }
-        char *target = short_plan_address(buffers, &step->target);
+        char *target = short_plan_address(buffers, &step->target, scale);
         if (kind == STEP_COPY) {
             copy_with(p->method.copy_out, target, source, length);
         } else if (unlikely(kind == STEP_REDUCE)) {
-            kernel(target, source, short_plan_address(buffers, &step->operand), length, NULL);
+            kernel(target, source, short_plan_address(buffers, &step->operand, scale), length,
+                   NULL);
         } else if (unlikely(kind == STEP_PUBLISH)) {
-            if (!short_plan_publish(p, members, channel, step, source))
+            if (!short_plan_publish(p, members, channel, step, source, length))
                 return step;
         } else {
             /* Receives come in runs that end with a wait: their misses should overlap. */

@@ -18,5 +18,8 @@ void selector_destroy(selector *s);
  * thread-safe. */
 const rule *selector_decide(selector *s, const call_signature *call);
 
+/* Sizes round the call's that the same rule serves, all else being equal. */
+range selector_sizes_alike(selector *s, const call_signature *call);
+
 /* All rules in order; NULL past the last. */
 const rule *selector_rule_at(const selector *s, int index);

@@ -1,6 +1,7 @@
 /* What the drop-in costs where it has nothing to gain. Rank 0 prints JSON.
  *   init-engine, init-host   the slowest rank's time in MPI_Init or PMPI_Init
- *   calls                    MPI_X against PMPI_X in alternating batches; needs TUTTI_USE=bcast=host */
+ *   calls                    MPI_X against PMPI_X in alternating batches; needs
+ * TUTTI_USE=bcast=host */
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>

@@ -12,7 +12,8 @@ static void build(plan_builder *b, const problem *p, const int64_t *values)
 }
 
 #define FIELDS                                                                                     \
-    .name = "linear", .summary = "every rank publishes its block; one hop", .build = build
+    .name = "linear", .summary = "every rank publishes its block; one hop", .proportional = true,  \
+    .build = build
 
 const algorithm allgather_linear = {.collective = ALLGATHER, FIELDS};
 const algorithm allgatherv_linear = {.collective = ALLGATHERV, FIELDS};

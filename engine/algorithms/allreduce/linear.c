@@ -16,5 +16,6 @@ const algorithm allreduce_linear = {
     .collective = ALLREDUCE,
     .summary = "all send to all, and each combines; one hop",
     .order = always_canonical,
+    .proportional = true,
     .build = build,
 };

@@ -12,7 +12,8 @@ static void build(plan_builder *b, const problem *p, const int64_t *values)
 }
 
 #define FIELDS                                                                                     \
-    .name = "linear", .summary = "all sends and receives at once; one hop", .build = build
+    .name = "linear", .summary = "all sends and receives at once; one hop", .proportional = true,  \
+    .build = build
 
 const algorithm alltoall_linear = {.collective = ALLTOALL, FIELDS};
 const algorithm alltoallv_linear = {.collective = ALLTOALLV, FIELDS};

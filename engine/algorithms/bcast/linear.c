@@ -14,5 +14,6 @@ const algorithm bcast_linear = {
     .name = "linear",
     .collective = BCAST,
     .summary = "the root publishes to all; one hop",
+    .proportional = true,
     .build = build,
 };

@@ -13,7 +13,7 @@ static void build(plan_builder *b, const problem *p, const int64_t *values)
 
 #define FIELDS                                                                                     \
     .name = "linear", .summary = "every rank sends its block straight to the root; one hop",       \
-    .build = build
+    .proportional = true, .build = build
 
 const algorithm gather_linear = {.collective = GATHER, FIELDS};
 const algorithm gatherv_linear = {.collective = GATHERV, FIELDS};

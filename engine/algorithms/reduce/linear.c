@@ -16,5 +16,6 @@ const algorithm reduce_linear = {
     .collective = REDUCE,
     .summary = "all send to the root, which combines; one hop",
     .order = always_canonical,
+    .proportional = true,
     .build = build,
 };

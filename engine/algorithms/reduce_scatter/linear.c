@@ -12,7 +12,7 @@ static void build(plan_builder *b, const problem *p, const int64_t *values)
 
 #define FIELDS                                                                                     \
     .name = "linear", .summary = "each share goes straight to its owner; one hop",                 \
-    .order = always_canonical, .build = build
+    .order = always_canonical, .proportional = true, .build = build
 
 const algorithm reduce_scatter_linear = {.collective = REDUCE_SCATTER, FIELDS};
 const algorithm reduce_scatter_block_linear = {.collective = REDUCE_SCATTER_BLOCK, FIELDS};

@@ -16,7 +16,7 @@ static void build(plan_builder *b, const problem *p, const int64_t *values)
 
 #define FIELDS                                                                                     \
     .name = "linear", .summary = "every rank sends to all later ones; one hop",                    \
-    .order = always_canonical, .build = build
+    .order = always_canonical, .proportional = true, .build = build
 
 const algorithm scan_linear = {.collective = SCAN, FIELDS};
 const algorithm exscan_linear = {.collective = EXSCAN, FIELDS};

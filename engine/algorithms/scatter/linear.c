@@ -12,7 +12,8 @@ static void build(plan_builder *b, const problem *p, const int64_t *values)
 }
 
 #define FIELDS                                                                                     \
-    .name = "linear", .summary = "the root sends each rank its block; one hop", .build = build
+    .name = "linear", .summary = "the root sends each rank its block; one hop",                    \
+    .proportional = true, .build = build
 
 const algorithm scatter_linear = {.collective = SCATTER, FIELDS};
 const algorithm scatterv_linear = {.collective = SCATTERV, FIELDS};

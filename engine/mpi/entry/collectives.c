@@ -72,9 +72,9 @@ ALWAYS_INLINE int serve_nonblocking(const arguments *a, MPI_Request *handle, han
         const memo *m = memo_recall(&a);                                                           \
         if (unlikely(!m))                                                                          \
             return work_out_##name##suffix(parameters(PASS) comm);                                 \
-        if (!m->plan)                                                                              \
+        if (!m->shortcut.plan)                                                                     \
             return PMPI_##Name##suffix(parameters(PASS) comm);                                     \
-        operation_run_again(m->team, m->plan, a.send.base, (void *)a.recv.base, m->kernel);        \
+        operation_run_again(&m->shortcut, a.send.base, (void *)a.recv.base, memo_count(&a));       \
         return MPI_SUCCESS;                                                                        \
     }                                                                                              \
                                                                                                    \

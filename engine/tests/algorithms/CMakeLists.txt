@@ -1,5 +1,6 @@
 tutti_unit_test(strided-kernels SOURCES strided.c LIBRARIES tutti-core)
 tutti_unit_test(tiled-plans SOURCES tiled.c calls.c LIBRARIES tutti-core)
+tutti_unit_test(proportional-plans SOURCES proportional.c calls.c LIBRARIES tutti-core)
 tutti_unit_test(plan-costs SOURCES costs.c calls.c LIBRARIES tutti-core)
 target_link_options(test-plan-costs PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray)
 

@@ -11,6 +11,9 @@ launch 3 mpi-traps --threads threads operators requests datatypes host_wait_feed
 # Without a profile, a call that was seen before takes a short cut.
 launch 2 env -u TUTTI_PROFILE mpi-traps errors datatypes many_communicators short_lived_communicators \
     calls_inside_free
+for ranks in 2 3; do
+    launch $ranks env -u TUTTI_PROFILE -u TUTTI_USE mpi-traps changing_sizes
+done
 
 launch 3 mpi-traps host_only_calls calls_inside_finalize
 expect_reason intercommunicator

@@ -4,9 +4,10 @@
 
 #include "transport/shm/shm.h"
 
-static inline bool shm_is_short(const shm_method *m, size_t length)
+static inline size_t shm_longest_short(const shm_method *m)
 {
-    return length <= MAX_SLOTTED_BYTES || (m->protocol == SHM_CELLS && length <= m->cell_bytes);
+    return m->protocol == SHM_CELLS && m->cell_bytes > MAX_SLOTTED_BYTES ? m->cell_bytes
+                                                                         : MAX_SLOTTED_BYTES;
 }
 
 /* Whether a message that goes in slots can go now. */

@@ -15,7 +15,8 @@
     _(ranks_agree) _(hints) _(datatypes) _(past_2_gib) _(errors) _(our_wait_feeds_the_host)        \
     _(host_wait_feeds_us) _(no_setup_when_nonblocking) _(host_only_calls) _(requests)              \
     _(overlapping) _(threads) _(many_communicators) _(short_lived_communicators) _(operators)      \
-    _(same_bits) _(canonical_bits) _(calls_inside_finalize) _(c_api) _(calls_inside_free)
+    _(same_bits) _(canonical_bits) _(calls_inside_finalize) _(c_api) _(calls_inside_free)          \
+    _(changing_sizes)
 // clang-format on
 
 #define DECLARE_TRAP(name) void name(void);
