@@ -172,6 +172,51 @@ static void every_protocol_delivers_through_rings_that_fill_up(void **state)
     exchange_within(TIGHT);
 }
 
+static void run_until_still(shm_endpoint *a, shm_endpoint *b)
+{
+    for (bool moved = true; moved;)
+        moved = shm_progress(a) | shm_progress(b);
+}
+
+static void a_stream_that_nobody_wants_yet_is_paused_and_others_pass_it(void **state)
+{
+    (void)state;
+    enum { STREAM_BYTES = 32 * MIB };
+    segment s;
+    mode_t mode;
+    failure why;
+    assert_true(attach(&s, 2, ROOMY, &mode, &why));
+    shm_peer peers[] = {{0, getpid()}, {1, getpid()}};
+    shm_endpoint *a = shm_open_endpoint(&s, 0, peers, false),
+                 *b = shm_open_endpoint(&s, 1, peers, false);
+    transfer_options options = transfer_options_default();
+    shm_method method = shm_method_for(a, &options, 1);
+    char *sent = (char *)values_of(0, 0, 0, STREAM_BYTES), *got = allocate(1, STREAM_BYTES),
+         word[] = "....";
+    shm_transfer stream_out = {&method, 0, STREAM_BYTES, sent},
+                 stream_in = {&method, 0, STREAM_BYTES, NULL, got};
+    shm_transfer word_out = {&method, 1, sizeof word, "word"},
+                 word_in = {&method, 1, sizeof word, NULL, word};
+
+    shm_receive(shm_link_to(b, 0), &word_in);
+    shm_send(shm_link_to(a, 1), &stream_out);
+    run_until_still(a, b);
+    assert_in_range(stream_out.moved, 4 * MIB, 6 * MIB);
+    shm_send(shm_link_to(a, 1), &word_out);
+    run_until_still(a, b);
+    assert_string_equal(word, "word");
+    shm_receive(shm_link_to(b, 0), &stream_in);
+    run_until_still(a, b);
+    assert_true(stream_out.complete && stream_in.complete);
+    assert_memory_equal(got, sent, STREAM_BYTES);
+
+    free(sent);
+    free(got);
+    shm_close_endpoint(a);
+    shm_close_endpoint(b);
+    segment_detach(&s);
+}
+
 static void a_region_is_private_and_within_its_limits(void **state)
 {
     (void)state;
@@ -195,6 +240,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_protocol_delivers_through_large_rings),
         cmocka_unit_test(every_protocol_delivers_through_rings_that_fill_up),
+        cmocka_unit_test(a_stream_that_nobody_wants_yet_is_paused_and_others_pass_it),
         cmocka_unit_test(a_region_is_private_and_within_its_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,32 +5,19 @@
 /* A longer message is still being written when an even start brings its reader. */
 enum { MAX_PREFETCHED_BYTES = 1 * KIB };
 
-static uint32_t slots_for(const shm_method *m, size_t length)
-{
-    uint32_t slots = 1;
-    for (size_t at = m->slot_bytes; length > SLOT_PAYLOAD_BYTES && at < length; at += m->slot_bytes)
-        slots++;
-    return slots;
-}
-
 bool shm_has_slots_for(shm_link *link, const shm_method *m, size_t length)
 {
-    return !link->sends.first && send_has_slots(link, slots_for(m, length));
+    return !link->sends.first && send_has_slots(link, slots_for(m, length)) && !link->paused;
 }
 
 bool shm_send_several_lines(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
                             size_t length)
 {
-    uint32_t slots = length <= MAX_SLOTTED_BYTES ? slots_for(m, length) : 1;
-    if (link->sends.first || !send_has_slots(link, slots))
+    if (link->sends.first || link->paused == channel + 1)
         return false;
-    if (length > MAX_SLOTTED_BYTES)
-        return send_in_cell(link, m, channel, data, length, length);
-    for (uint32_t i = 1; i < slots; i++, data += m->slot_bytes, length -= m->slot_bytes)
-        shm_push(link, channel, m->slot_bytes, data, m->slot_bytes);
-    shm_push(link, channel, length, data, length);
-    ring_claim_ahead(&link->out, slots);
-    return true;
+    if (length <= MAX_SLOTTED_BYTES)
+        return send_in_slots(link, m, channel, data, length);
+    return send_has_slots(link, 1) && send_in_cell(link, m, channel, data, length, length);
 }
 
 /* The slots are polled together, so that their misses overlap. */

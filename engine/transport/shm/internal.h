@@ -23,6 +23,9 @@ struct shm_endpoint {
     int newest_pool_cell;
 };
 
+uint32_t slots_for(const shm_method *m, size_t length);
+bool send_in_slots(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
+                   size_t length);
 bool send_has_slots(shm_link *link, uint32_t count);
 /* The link has a free slot. Returns false if it has no room for the cell.
  * `message_length` is 0 unless the cell ends its message. */
@@ -67,6 +70,14 @@ static inline void enqueue(shm_link *link, transfer_queue *queue, shm_transfer *
         link->next_busy = link->endpoint->busy;
         link->endpoint->busy = link;
     }
+}
+
+/* Takes out the transfer between these two, either of which may be NULL. */
+static inline void dequeue(transfer_queue *queue, shm_transfer *before, shm_transfer *behind)
+{
+    *(before ? &before->next : &queue->first) = behind;
+    if (!behind)
+        queue->last = before;
 }
 
 /* Whether the transfer has no more frames to send or take. */

@@ -1,9 +1,12 @@
 /* The receiving end of a ring. A frame goes to the oldest receive on its channel. One that nobody
- * has asked for stays in the ring, unless a receive waits behind it: then it is set aside. */
+ * has asked for stays in the ring, unless a receive waits behind it: then it is set aside. Past
+ * a limit, the sender is asked to pause that channel until a receive wants more of it. */
 #include "transport/shm/internal.h"
 
 #include "base/log.h"
 #include "base/memory.h"
+
+enum { MAX_EARLY_BYTES = 4 * MIB };
 
 struct early_frame {
     early_frame *next;
@@ -38,6 +41,12 @@ static void take(shm_link *link, shm_transfer *t, frame_view frame)
     t->complete = t->moved == t->length;
 }
 
+static void ask_to_pause(shm_link *link, uint64_t paused)
+{
+    link->pausing = paused;
+    atomic_store_explicit(&link->in.parts.read->paused, paused, memory_order_relaxed);
+}
+
 static void set_aside(shm_link *link, uint64_t channel, frame_view frame)
 {
     early_frame *early = reallocate(NULL, 1, sizeof(early_frame) + frame.length);
@@ -48,6 +57,9 @@ static void set_aside(shm_link *link, uint64_t channel, frame_view frame)
     else
         link->early = early;
     link->last_early = early;
+    link->early_bytes += frame.length;
+    if (link->early_bytes > MAX_EARLY_BYTES)
+        ask_to_pause(link, channel + 1);
 }
 
 static void take_early(shm_link *link, shm_transfer *t)
@@ -61,6 +73,7 @@ static void take_early(shm_link *link, shm_transfer *t)
         }
         take(link, t, (frame_view){early->data, early->length, early->is_offer});
         *at = early->next;
+        link->early_bytes -= early->length;
         if (early == link->last_early)
             link->last_early = before;
         free(early);
@@ -84,11 +97,8 @@ static void dispatch(shm_link *link, uint64_t channel, frame_view frame)
     }
     shm_transfer *behind = t->next;
     take(link, t, frame);
-    if (past_the_ring(t)) {
-        *(before ? &before->next : &link->receives.first) = behind;
-        if (!behind)
-            link->receives.last = before;
-    }
+    if (past_the_ring(t))
+        dequeue(&link->receives, before, behind);
 }
 
 static void dispatch_reference(shm_link *link, uint64_t header, const char *payload)
@@ -148,6 +158,9 @@ void shm_receive(shm_link *link, shm_transfer *t)
     t->box = NULL;
     if (unlikely(link->early))
         take_early(link, t);
-    if (!past_the_ring(t))
-        enqueue(link, &link->receives, t);
+    if (past_the_ring(t))
+        return;
+    enqueue(link, &link->receives, t);
+    if (unlikely(link->pausing == t->channel + 1))
+        ask_to_pause(link, 0);
 }

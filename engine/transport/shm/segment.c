@@ -17,7 +17,7 @@ enum {
 
 static size_t ring_bytes(const segment *s)
 {
-    return sizeof(counter) + s->slot_count * sizeof(slot) + s->cell_space;
+    return sizeof(receipt) + s->slot_count * sizeof(slot) + s->cell_space;
 }
 
 /* Takes the largest rings that fit. */
@@ -83,8 +83,8 @@ ring_parts segment_ring(const segment *s, int from, int to)
 {
     size_t index = (size_t)(to < from ? to : to - 1);
     char *start = region_pool(segment_region(s, from)) + s->pool_bytes + index * ring_bytes(s);
-    slot *slots = (slot *)(start + sizeof(counter));
-    return (ring_parts){(counter *)start, slots, (char *)(slots + s->slot_count)};
+    slot *slots = (slot *)(start + sizeof(receipt));
+    return (ring_parts){(receipt *)start, slots, (char *)(slots + s->slot_count)};
 }
 
 void segment_touch(const segment *s, int from, int to)

@@ -27,6 +27,13 @@ typedef struct {
     alignas(FLAG_SPACING) _Atomic uint64_t value;
 } counter;
 
+/* What a ring's receiver tells its sender. */
+typedef struct {
+    alignas(FLAG_SPACING) _Atomic uint64_t value; /* frames read */
+    /* One more than a channel of which the receiver has set too much aside, or 0. */
+    _Atomic uint64_t paused;
+} receipt;
+
 /* The state of one single copy: see single_copy.c. */
 typedef struct {
     alignas(FLAG_SPACING) _Atomic uint64_t claimed, copied;
@@ -34,8 +41,8 @@ typedef struct {
     _Atomic bool taken;
 } offer_box;
 
-/* The start of each region. The pool follows, and then a ring for each peer: a counter of the
- * frames that the peer has read, the slots and the cells. */
+/* The start of each region. The pool follows, and then a ring for each peer: its receipt, the slots
+ * and the cells. */
 typedef struct {
     offer_box boxes[OFFER_BOXES];
     counter pool_releases[POOL_CELLS];
@@ -51,7 +58,7 @@ typedef struct {
 } segment;
 
 typedef struct {
-    counter *read;
+    receipt *read;
     slot *slots;
     char *cells;
 } ring_parts;

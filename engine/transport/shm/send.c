@@ -1,4 +1,5 @@
-/* The sending end of a ring. Messages leave whole and in order, whatever their channels. */
+/* The sending end of a ring. Messages leave in order, whatever their channels, except that others
+ * pass one whose channel the receiver has paused. A message in slots always leaves whole. */
 #include "transport/shm/internal.h"
 
 #include "base/clock.h"
@@ -18,6 +19,7 @@ enum {
 static void see_what_was_read(shm_link *link)
 {
     uint64_t read = atomic_load_explicit(&link->out.parts.read->value, memory_order_acquire);
+    link->paused = atomic_load_explicit(&link->out.parts.read->paused, memory_order_relaxed);
     uint64_t writable_below = read + link->endpoint->segment.slot_count;
     if (writable_below != link->writable_below) {
         link->writable_below = writable_below;
@@ -43,14 +45,25 @@ static size_t next_length(const shm_transfer *t, size_t most)
     return t->length - t->moved < most ? t->length - t->moved : most;
 }
 
-static void send_slots(shm_link *link, shm_transfer *t)
+uint32_t slots_for(const shm_method *m, size_t length)
 {
-    do {
-        size_t most = t->length <= SLOT_PAYLOAD_BYTES ? t->length : t->method->slot_bytes;
-        size_t length = next_length(t, most);
-        shm_push(link, t->channel, length, t->source + t->moved, length);
-        count_sent(t, length);
-    } while (!t->complete && send_has_slots(link, 1));
+    uint32_t slots = 1;
+    for (size_t at = m->slot_bytes; length > SLOT_PAYLOAD_BYTES && at < length; at += m->slot_bytes)
+        slots++;
+    return slots;
+}
+
+bool send_in_slots(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
+                   size_t length)
+{
+    uint32_t slots = slots_for(m, length);
+    if (!send_has_slots(link, slots))
+        return false;
+    for (uint32_t i = 1; i < slots; i++, data += m->slot_bytes, length -= m->slot_bytes)
+        shm_push(link, channel, m->slot_bytes, data, m->slot_bytes);
+    shm_push(link, channel, length, data, length);
+    ring_claim_ahead(&link->out, slots);
+    return true;
 }
 
 static bool send_offer(shm_link *link, shm_transfer *t)
@@ -151,12 +164,10 @@ static bool send_cell(shm_link *link, shm_transfer *t)
 
 static bool send_some(shm_link *link, shm_transfer *t)
 {
+    if (t->length <= MAX_SLOTTED_BYTES)
+        return t->complete = send_in_slots(link, t->method, t->channel, t->source, t->length);
     if (!send_has_slots(link, 1))
         return false;
-    if (t->length <= MAX_SLOTTED_BYTES) {
-        send_slots(link, t);
-        return true;
-    }
     if (t->method->protocol != SHM_CELLS && !t->moved && send_offer(link, t))
         return true;
     if (t->publication && t->moved % t->method->pool_cell_bytes == 0 && send_from_pool(link, t))
@@ -170,7 +181,7 @@ void shm_send(shm_link *link, shm_transfer *t)
     t->moved = 0;
     t->box = NULL;
     t->reduce = NULL; /* left over from a receive, it would make a single copy reduce */
-    if (!link->sends.first)
+    if (!link->sends.first && link->paused != t->channel + 1)
         send_some(link, t);
     if (!past_the_ring(t))
         enqueue(link, &link->sends, t);
@@ -178,9 +189,16 @@ void shm_send(shm_link *link, shm_transfer *t)
 
 bool send_advance(shm_link *link)
 {
-    shm_transfer *t = link->sends.first, *behind = t->next;
+    shm_transfer *before = NULL, *t = link->sends.first;
+    if (unlikely(link->paused))
+        see_what_was_read(link);
+    for (; t && t->channel + 1 == link->paused; t = t->next)
+        before = t;
+    if (!t)
+        return false;
+    shm_transfer *behind = t->next;
     bool moved = send_some(link, t);
     if (past_the_ring(t))
-        link->sends.first = behind;
+        dequeue(&link->sends, before, behind);
     return moved;
 }

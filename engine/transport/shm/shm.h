@@ -57,6 +57,8 @@ struct shm_link {
     uint64_t writable_below; /* frames below this have a free slot */
     transfer_queue sends, receives;
     early_frame *early, *last_early;
+    size_t early_bytes;
+    uint64_t pausing, paused; /* as in this rank's receipt, and as last seen in the peer's */
     bool busy;
     shm_link *next_busy;
     /* Positions in the cells count up for ever. */
