@@ -97,7 +97,7 @@ static void check_fit(const message *m, const envelope *e)
               "collective's arguments",
               m->entry.peer, e->total, m->length);
     if (unlikely(e->offset > m->length || e->length > m->length - e->offset ||
-                 e->length > m->pending))
+                 e->length > m->pending || !m->pending))
         fatal("rank %d sent a piece that is no part of its message", m->entry.peer);
 }
 
