@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "runtime/settle.h"
 #include "table/settings.h"
 
 #include <mpi.h>
@@ -10,7 +11,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { SETTLE_MS = 200, FINALIZE_LIMIT_SECONDS = 20 };
+enum { FINALIZE_LIMIT_SECONDS = 20 };
 
 typedef struct {
     const char *name, *rank_variable, *size_variable;
@@ -86,32 +87,21 @@ static void leave_now(int signal_number)
     _exit(final_status);
 }
 
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
 static int settle(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)key, (void)value, (void)state;
-    PMPI_Barrier(comm);
-    sleep_ns((int64_t)SETTLE_MS * NS_PER_MS);
+    let_the_host_settle(comm);
     return MPI_SUCCESS;
 }
 
-/* MPICH before 5 can hang in MPI_Finalize over UCX's TCP with three or more ranks, unless all fall
- * silent first. It deletes the world's attributes after the engine has sent its last message. */
+/* MPICH deletes the world's attributes after the engine, if there is one, has stopped. */
 static void settle_while_finalizing(void)
 {
-    int size, key;
-    PMPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (size < 3)
-        return;
+    int key;
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, settle, &key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_WORLD, key, NULL);
     PMPI_Comm_free_keyval(&key);
 }
-#else
-static void settle_while_finalizing(void)
-{
-}
-#endif
 
 exit_status job_end(exit_status status)
 {
