@@ -102,6 +102,20 @@ static void offer_rivals(heats *h)
     offer(h, &h->a->usual);
 }
 
+/* Calls on a slow lane may use up the time before the first step away from it. */
+static void offer_all_lanes(heats *h)
+{
+    const space *s = h->terms->space;
+    const family *f = space_family(s, h->a->usual.algorithm);
+    if (!f || !f->any_lanes || s->pool.count == 0)
+        return;
+    lane_sets sets = lane_sets_basic(&s->pool);
+    choice c = family_nearest(f, &h->a->usual);
+    c.transfer.lanes = sets.items[sets.count - 1].lanes;
+    c.transfer.lane_weights = NULL;
+    offer(h, &c);
+}
+
 static const entrant *best_of(const heats *h, const family *f)
 {
     const entrant *best = NULL;
@@ -188,6 +202,7 @@ static bool search_adaptively(heats *h)
     h->draws_left = DRAWS_PER_TRY * h->tries_left;
     while (has_time(h)) {
         begin_batch(h, BATCH, LEAST_TURNS_OF_A_CHALLENGER);
+        offer_all_lanes(h);
         offer_rivals(h);
         choice leader = leading_choice(h);
         const family *f = space_family(h->terms->space, leader.algorithm);
