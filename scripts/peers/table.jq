@@ -1,4 +1,5 @@
-# Markdown from timings: {setting, who, collective, bytes, us, core_ns}, one for each launch.
+# Markdown from timings: {setting, who, collective, bytes, us, core_ns}, one for each launch;
+# core_ns lists the core distances that were seen around it.
 # With $ratios, the speed-ups are given instead: {who, collective, bytes, ratio}.
 
 def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
@@ -9,7 +10,7 @@ def point: if .collective == "barrier" then "barrier" else "\(.collective) \(.by
 def row: "| \(map(tostring) | join(" | ")) |";
 def heading: row, (map("---") | row);
 def is_tutti: .who | IN("tuned", "untuned");
-def like($other): [.core_ns, $other.core_ns] | max <= 1.35 * min;
+def like($other): .core_ns + $other.core_ns | max <= 1.35 * min;
 
 # Of one point's timings: the least, over the peers, of the median ratio between launches of like
 # core distance. Nothing if some peer has no such launch.
