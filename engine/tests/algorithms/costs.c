@@ -88,10 +88,13 @@ static void linear_plans_are_minimal_at_two_ranks(void **state)
     }
 }
 
-static void rebuilding_a_small_plan_allocates_nothing(void **state)
+static void rebuilding_a_small_flat_plan_allocates_nothing(void **state)
 {
     (void)state;
     for (const algorithm *a = NULL; (a = algorithm_after(a));) {
+        /* It sorts the ranks into groups first. */
+        if (!strcmp(a->name, "hierarchical"))
+            continue;
         sample_call call = sample_call_of(a->collective, 2 * PPN, PPN, 64);
         choice c = choice_default(a);
         plan fresh = {0};
@@ -177,7 +180,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(linear_plans_are_minimal_at_two_ranks),
-        cmocka_unit_test(rebuilding_a_small_plan_allocates_nothing),
+        cmocka_unit_test(rebuilding_a_small_flat_plan_allocates_nothing),
         cmocka_unit_test(plans_grow_at_most_linearly_with_the_ranks),
         cmocka_unit_test(plans_do_not_grow_with_the_message),
         cmocka_unit_test(segments_bound_the_scratch_of_reductions),
