@@ -20,73 +20,118 @@ static const char *contradiction(const rule *r)
     return NULL;
 }
 
-/* Whether `earlier` runs wherever `later` could, the order of reduction aside. */
-static bool runs_in_place_of(const rule *earlier, const rule *later)
+/* The order of reduction that an algorithm keeps may depend on where the ranks are. */
+typedef struct {
+    rule_index *index;
+    layout *easiest, *hardest;
+} review;
+
+static review review_create(const table *t)
+{
+    /* Not a power of two of ranks, dealt in turn to the domains of every level. */
+    enum { SCATTERED_RANKS = (1 << LEVEL_COUNT) + 1 };
+    place places[SCATTERED_RANKS];
+    for (int rank = 0; rank < SCATTERED_RANKS; rank++)
+        for (int level = 0; level < LEVEL_COUNT; level++)
+            places[rank].at[level] = rank % (1 << (LEVEL_COUNT - level));
+    return (review){rule_index_create(t), layout_create(places, 1),
+                    layout_create(places, SCATTERED_RANKS)};
+}
+
+static void review_release(review *v)
+{
+    rule_index_destroy(v->index);
+    layout_destroy(v->easiest);
+    layout_destroy(v->hardest);
+}
+
+static bool keeps_order(const rule *r, reduction_order needed, const layout *l)
+{
+    call_signature call = {.collective = r->collective,
+                           .layout = l,
+                           .bytes = r->bytes.low,
+                           .element_bytes = 1,
+                           .ordered = needed == ORDER_RANKS,
+                           .reproducible = needed == ORDER_CANONICAL};
+    return needed == ORDER_ANY || !choice_obstacle(&r->use, &call);
+}
+
+/* Whether `earlier` runs wherever `later` could, in calls that need that order. */
+static bool runs_in_place_of(const review *v, const rule *earlier, const rule *later,
+                             reduction_order needed)
 {
     const char *lanes = earlier->use.transfer.lanes;
     bool lanes_exist = !lanes || !strcmp(lanes, "mpi") || lanes == later->use.transfer.lanes ||
                        later->nodes.high == 1;
     return choice_equal(&earlier->use, &later->use) ||
-           (lanes_exist && !earlier->use.algorithm->obstacle);
-}
-
-/* A rule that promises an order of reduction still serves the calls that need one. */
-static bool may_keep_more_order(const rule *later, const rule *earlier)
-{
-    return collective_reduces(later->collective) && !choice_equal(&earlier->use, &later->use) &&
-           (later->use.algorithm->order || choice_is_host(&later->use));
+           (lanes_exist && !earlier->use.algorithm->obstacle &&
+            keeps_order(earlier, needed, v->hardest));
 }
 
 typedef struct {
     const rule *first, *last;
-    bool order_may_differ;
 } shadow;
 
 /* Walks up through the rule's sizes, from one earlier rule that takes them to the next. */
-static bool is_shadowed(rule_index *index, const rule *r, shadow *s)
+static bool is_shadowed(const review *v, const rule *r, reduction_order needed, shadow *s)
 {
     *s = (shadow){0};
     for (rule probe = *r;; probe.bytes.low = s->last->bytes.high + 1) {
         probe.bytes.high = probe.bytes.low;
         const rule *earlier = NULL;
         do
-            earlier = rule_index_next(index, rule_covers, &probe, earlier);
-        while (earlier != r && !runs_in_place_of(earlier, r));
+            earlier = rule_index_next(v->index, rule_covers, &probe, earlier);
+        while (earlier != r && !runs_in_place_of(v, earlier, r, needed));
         if (earlier == r)
             return false;
-        *s = (shadow){s->first ? s->first : earlier, earlier,
-                      s->order_may_differ || may_keep_more_order(r, earlier)};
+        *s = (shadow){s->first ? s->first : earlier, earlier};
         if (earlier->bytes.high >= r->bytes.high)
             return true;
     }
 }
 
-static char *describe_shadow(const shadow *s)
+/* Whether a non-commutative operator or TUTTI_REPRODUCIBLE passes over the earlier rules. */
+static bool serves_stricter_calls(const review *v, const rule *r)
 {
-    const char *exception =
-        s->order_may_differ ? ", except for a non-commutative operator or TUTTI_REPRODUCIBLE" : "";
-    if (s->first == s->last)
-        return format_text("the rule on line %d takes all of its calls%s", s->first->line,
-                           exception);
-    return format_text("earlier rules, such as those on lines %d and %d, take all of its calls%s",
-                       s->first->line, s->last->line, exception);
+    if (!collective_reduces(r->collective))
+        return false;
+    shadow ignored;
+    bool takes_user_operators = r->ops >> OP_USER & 1;
+    for (reduction_order needed = takes_user_operators ? ORDER_RANKS : ORDER_CANONICAL;
+         needed <= ORDER_CANONICAL; needed++)
+        if (keeps_order(r, needed, v->easiest) && !is_shadowed(v, r, needed, &ignored))
+            return true;
+    return false;
+}
+
+/* Why no call reaches the rule, or NULL. The caller frees the text. */
+static char *cause_of_death(const review *v, const rule *r)
+{
+    const char *impossible = contradiction(r);
+    if (impossible)
+        return copy_text(impossible);
+    shadow s;
+    if (!is_shadowed(v, r, ORDER_ANY, &s) || serves_stricter_calls(v, r))
+        return NULL;
+    if (s.first == s.last)
+        return format_text("the rule on line %d takes all of its calls", s.first->line);
+    return format_text("earlier rules, such as those on lines %d and %d, take all of its calls",
+                       s.first->line, s.last->line);
 }
 
 void find_dead_rules(const table *t, json_t *warnings)
 {
-    rule_index *index = rule_index_create(t);
+    review v = review_create(t);
     for (int i = 0; i < t->rule_count; i++) {
         const rule *r = &t->rules[i];
-        shadow s;
-        const char *impossible = contradiction(r);
-        if (!impossible && !is_shadowed(index, r, &s))
+        char *cause = cause_of_death(&v, r);
+        if (!cause)
             continue;
-        char *cause = impossible ? copy_text(impossible) : describe_shadow(&s);
         char *text = format_text("%s:%d: this %s rule can never match: %s", r->origin, r->line,
                                  collective_names[r->collective], cause);
         json_array_append_new(warnings, json_text(text));
         free(text);
         free(cause);
     }
-    rule_index_destroy(index);
+    review_release(&v);
 }
