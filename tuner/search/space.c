@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-bool choice_list_has(const choice_list *list, const choice *c)
+static bool choice_list_has(const choice_list *list, const choice *c)
 {
     for (int i = 0; i < list->count; i++)
         if (choice_equal(&list->items[i], c))

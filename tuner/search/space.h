@@ -12,7 +12,6 @@ typedef struct {
     int count, capacity;
 } choice_list;
 
-bool choice_list_has(const choice_list *list, const choice *c);
 /* Unless it is there. */
 void choice_list_add(choice_list *list, const choice *c);
 
