@@ -125,3 +125,28 @@ json_t *campaign_content(const campaign *c)
         "shapes", shapes, "lanes", texts_content(&c->lanes), "profile", json_text(c->profile),
         "sweep", sweeps);
 }
+
+static void set_word(json_t *json, const char *key, const char *const *names, int index)
+{
+    if (index != NOT_STATED)
+        json_object_set_new(json, key, json_string(names[index]));
+}
+
+json_t *profile_content(const json_t *profile, const profile_call *calls, int count)
+{
+    json_t *content = json_deep_copy(profile), *list = json_object_get(content, "calls");
+    for (const profile_call *c = calls; c < calls + count; c++) {
+        json_t *json = json_array_get(list, (size_t)(c - calls));
+        set_word(json, "collective", collective_names,
+                 c->is_ours ? (int)c->collective : NOT_STATED);
+        set_word(json, "form", form_names, (int)c->form);
+        set_word(json, "hint", hint_names, (int)c->hint);
+        set_word(json, "op", op_names, c->op);
+        set_word(json, "datatype", type_names, c->type);
+        json_object_update_new(json,
+                               json_pack("{s:f, s:f, s:f, s:f, s:f, s:f}", "nodes", c->nodes, "ppn",
+                                         c->ppn, "bytes_min", c->bytes_min, "bytes_max",
+                                         c->bytes_max, "count", c->count, "seconds", c->seconds));
+    }
+    return content;
+}

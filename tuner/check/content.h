@@ -3,8 +3,10 @@
 
 #include "campaign/campaign.h"
 #include "table/table.h"
+#include "tuning/profile_calls.h"
 
 #include <jansson.h>
 
 json_t *table_content(const table_file *file);
 json_t *campaign_content(const campaign *c);
+json_t *profile_content(const json_t *profile, const profile_call *calls, int count);

@@ -85,50 +85,17 @@ static bool inspect_results(const char *path, findings *f, failure *why)
     return true;
 }
 
-static bool normalise_word(json_t *call, const char *key, const char *const *names, failure *why)
-{
-    const char *word = json_string_value(json_object_get(call, key));
-    int index = 0;
-    if (word && !name_parse(key, names, word, &index, why))
-        return false;
-    json_object_set_new(call, key, json_string(names[index]));
-    return true;
-}
-
-/* The collective may be one that the engine lacks. */
-static bool normalise_call(json_t *call, failure *why)
-{
-    static const char *const numbers[] = {"nodes",     "ppn",   "bytes_min",
-                                          "bytes_max", "count", "seconds"};
-    const char *collective = json_string_value(json_object_get(call, "collective"));
-    if (!collective)
-        return fail(why, "it names no collective");
-    if (name_find(collective_names, collective) >= 0)
-        normalise_word(call, "collective", collective_names, why);
-    for (int i = 0; i < COUNT_OF(numbers); i++) {
-        const json_t *json = json_object_get(call, numbers[i]);
-        double number = json_is_number(json) ? json_number_value(json) : -1;
-        if (json_is_string(json) ? !number_parse(json_string_value(json), &number, why)
-                                 : number < 0)
-            return fail(why, "\"%s\" must be a number from 0 up", numbers[i]);
-        json_object_set_new(call, numbers[i], json_real(number));
-    }
-    return normalise_word(call, "form", form_names, why) &&
-           normalise_word(call, "hint", hint_names, why);
-}
-
 static bool inspect_profile(const char *path, findings *f, failure *why)
 {
-    json_t *profile = json_file_load(path, "tutti-profile/1", why),
-           *calls = json_object_get(profile, "calls");
-    bool valid =
-        profile && (json_is_array(calls) || fail(why, "%s: \"calls\" must be a list", path));
-    int count = (int)json_array_size(calls);
-    for (int i = 0; valid && i < count; i++)
-        valid = normalise_call(json_array_get(calls, (size_t)i), why) ||
-                fail_within(why, "%s: call %d: ", path, i + 1);
-    f->summary = format_text("a valid profile with %d kind%s of call", count, plural(count));
-    f->content = valid && f->wants_content ? json_incref(profile) : NULL;
+    int count;
+    json_t *profile = json_file_load(path, PROFILE_FORMAT, why);
+    profile_call *calls = profile ? profile_calls_read(path, profile, &count, why) : NULL;
+    bool valid = calls;
+    if (valid) {
+        f->summary = format_text("a valid profile with %d kind%s of call", count, plural(count));
+        f->content = f->wants_content ? profile_content(profile, calls, count) : NULL;
+    }
+    free(calls);
     json_decref(profile);
     return valid;
 }

@@ -8,6 +8,7 @@
 #include "runtime/runtime.h"
 #include "session/relay.h"
 #include "tuning/outline.h"
+#include "tuning/profile_calls.h"
 
 #include <string.h>
 
@@ -33,7 +34,7 @@ static bool lay_out_profile(brief *b, const outline_terms *terms, failure *why)
 {
     const char *path = b->campaign.profile;
     json_t *profile =
-        relay_json(runtime.rank == 0 ? json_file_load(path, "tutti-profile/1", why) : NULL);
+        relay_json(runtime.rank == 0 ? json_file_load(path, PROFILE_FORMAT, why) : NULL);
     bool valid = profile && outline_profile(terms, path, profile, &b->tuning, why);
     json_decref(profile);
     return valid;

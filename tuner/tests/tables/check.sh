@@ -81,6 +81,22 @@ expect_json out '.files[0].warnings | length == 2 and (.[0] | test("^t.yaml:5: .
     and (.[1] | test("^t.yaml:7: .*fewer ranks"))'
 expect_status 1 tutti check --strict t.yaml
 
+# A later rule lives if it keeps an order of reduction that the earlier one may not.
+while read -r status earlier later op; do
+    table "{collective: allreduce, use: $earlier}" "{collective: allreduce, use: $later${op:+, op: $op}}"
+    expect_status "$status" tutti check --strict t.yaml
+done <<'END'
+0 ring host
+1 ring host sum
+0 host linear
+0 rabenseifner linear
+0 hierarchical host
+1 rabenseifner host
+1 linear sliced
+1 host ring
+END
+expect_status 0 tutti check --strict "$SOURCE_DIR/configs/default-table.yaml"
+
 printf 'format: tutti-campaign/1\nbudget: 2 min\n' >campaign.yaml
 echo '{"format": "tutti-profile/1", "calls": [{"collective": "Bcast", "nodes": "1", "ppn": 2,
     "bytes_min": 8, "bytes_max": 8, "count": 1, "seconds": 0.5}]}' >profile.json
@@ -88,6 +104,9 @@ results=$SOURCE_DIR/bench/tests/commands/results-1.json
 expect_status 0 tutti check --json campaign.yaml profile.json "$results"
 expect_json out '[.files[].content] | .[0].budget_seconds == 120 and (.[1].calls[0] | .collective == "bcast" and .nodes == 1)
     and (.[2].points | length > 0)'
+sed 's/"bytes_min": 8/"bytes_min": 9/' profile.json >reversed.json
+expect_status 2 tutti check reversed.json
+expect_text err 'reversed.json: call 1: "bytes_min" is above'
 head -c 200 "$results" >cut.json
 expect_status 2 tutti check cut.json absent.yaml "$SOURCE_DIR"/configs/*.yaml
 expect_text err 'cut.json:[0-9]+: '

@@ -1,0 +1,24 @@
+/* Reads the calls of a profile, as TUTTI_PROFILE writes it. */
+#pragma once
+
+#include "base/status.h"
+#include "base/words.h"
+
+#include <jansson.h>
+
+#define PROFILE_FORMAT "tutti-profile/1"
+
+enum { NOT_STATED = -1 };
+
+typedef struct {
+    bool is_ours; /* a collective that the engine knows */
+    collective_id collective;
+    form_id form;
+    hint_id hint;
+    int op, type;    /* or NOT_STATED */
+    const char *use; /* a SPEC that the JSON owns, or NULL */
+    double nodes, ppn, bytes_min, bytes_max, count, seconds;
+} profile_call;
+
+/* NULL if a call is invalid. `name` is the profile's file. The caller frees the array. */
+profile_call *profile_calls_read(const char *name, const json_t *profile, int *count, failure *why);
