@@ -145,5 +145,5 @@ bool field_enter(sweep *s, const request *q, failure *why)
     free(l.contenders);
     free(l.use_of);
     free(served);
-    return entered;
+    return entered && (s->count > 0 || fail(why, "nothing is left to time"));
 }

@@ -1,10 +1,13 @@
 #include "sweep/sweep.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "sweep/host_faults.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -16,6 +19,18 @@ enum {
     AMPLE_SHARES = 6,
 };
 
+/* The engine too may hand the call to the host. */
+static bool would_crash(sweep *s, const workload *w, const char *use)
+{
+    const char *kind = strcmp(use, host_algorithm.name) ? NULL : host_crashes_in(w);
+    if (!kind)
+        return false;
+    if (harness_rank(s->harness) == 0 && !(s->without_host >> w->collective & 1))
+        log_warn("%s can crash in %s, so it is left out there", host_machine_kind().mpi, kind);
+    s->without_host |= 1U << w->collective;
+    return true;
+}
+
 bool sweep_add(sweep *s, const workload *w, const contender *contenders, int count, bool *admitted,
                failure *why)
 {
@@ -26,11 +41,18 @@ bool sweep_add(sweep *s, const workload *w, const contender *contenders, int cou
     for (int i = 0; i < count; i++) {
         if (!trial_admits(t, &contenders[i]))
             continue;
-        admitted[i] = true;
-        h.contenders[h.count++] = contenders[i];
         char *use = trial_spec(t, &contenders[i]);
-        results_add_point(s->results, w, harness_shape(s->harness), contenders[i].kind, use);
+        if (!would_crash(s, w, use)) {
+            admitted[i] = true;
+            h.contenders[h.count++] = contenders[i];
+            results_add_point(s->results, w, harness_shape(s->harness), contenders[i].kind, use);
+        }
         free(use);
+    }
+    if (h.count == 0) {
+        trial_destroy(t);
+        free(h.contenders);
+        return true;
     }
     RESERVE(heat, s->heats, s->capacity, s->count + 1);
     s->heats[s->count++] = h;

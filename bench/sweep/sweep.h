@@ -19,7 +19,8 @@ typedef struct {
     results *results;
     heat *heats;
     int count, capacity;
-    int turns; /* in one pass */
+    int turns;             /* in one pass */
+    uint32_t without_host; /* a bit for each collective in which the host was left out */
 } sweep;
 
 /* Local. Takes those of the contenders that can run the workload, and sets `admitted` for them. */

@@ -16,9 +16,19 @@ expect_json profile.json '[.calls[] | select(.algorithm != "host") | [.collectiv
 expect_text out 'median us +95% interval +p99 us +GB/s .*speed-up +overlap'
 
 ranks=3 bench 0 --collectives all --bytes 1000 --in-place --ragged --datatype double_int --op maxloc --json
-expect_json out "$engine_right and (.points | length) == 34"
+expect_json out "$engine_right"' and ([.points[] | select(.contender == "engine")] | length) == 17'
 bench 0 --bytes 600 --varying --cold --datatype int8 --op prod --json
 expect_json out "$engine_right"' and (.points[0] | .varying and .buffers == "cold")'
+
+# MPICH 4.0.2 crashes in these, and no other host is left out.
+fragile=(--collectives 'reduce,reduce_scatter' --bytes '24,400k' --in-place --ragged --root 1)
+bench 0 "${fragile[@]}" --json
+expect_json out "$engine_right"' and (.points | length) == (if .machine.mpi == "MPICH 4.0.2" then 4 else 8 end)'
+if [[ $(jq -r .machine.mpi out) == 'MPICH 4.0.2' ]]; then
+    expect_status 0 test "$(grep -c 'can crash in an in-place reduce to' err)" = 1
+    TUTTI_USE=all=host bench 2 "${fragile[@]}"
+    expect_text err 'nothing is left to time'
+fi
 
 cat >table.yaml <<END
 format: tutti-table/1
