@@ -7,7 +7,12 @@
 #include <stdint.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+/* Under a sanitizer all that inlining takes minutes to compile. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define ALWAYS_INLINE static inline
+#else
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#endif
 #define HAVE_LARGE_COUNTS (MPI_VERSION >= 4)
 #define HAVE_STATUS_OF_MANY (MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1))
 

@@ -113,7 +113,7 @@ static const int *narrow_list(host_request *r, const arguments *a, const buffer_
 
 #define LOAD(kind, side) LOAD_##kind(a->side),
 #define LOAD_INPUT(b) b.base
-#define LOAD_OUTPUT(b) (void *)b.base
+#define LOAD_OUTPUT(b) ((void *)(b).base)
 #define LOAD_TYPE(b) b.type
 #define LOAD_TYPES(b) b.types
 #define LOAD_OP(op) op

@@ -164,7 +164,7 @@ static void check_dial(tcp_link *l, int64_t now)
     int64_t waited = now - l->dialing_since_ns;
     bool connected = l->sender && l->sender->state == SOCKET_OPEN;
     /* The kernel repeats a lost request to connect after one second. */
-    if (!connected && waited > max64(silence_limit_ns(l->port), NS_PER_SECOND / 2 * 3))
+    if (!connected && waited > max64(silence_limit_ns(l->port), (int64_t)NS_PER_SECOND / 2 * 3))
         port_fail(l->port, l->path, l->peer, "cannot connect for %s: %s (see TUTTI_TIMEOUT)",
                   duration_format(waited).text,
                   strerror(l->dial_error ? l->dial_error : ETIMEDOUT));

@@ -25,9 +25,9 @@ static void describe(const trial *t, const trial_side *s, mpi_side *out)
 }
 
 /* The parts of argument lists. `wide_` is pasted before the arrays' names for large counts. */
-#define BLOCK(side) side->base, side->count, side->type
-#define ARRAY(side, name) (t->side.used ? side->name : UNREADABLE)
-#define LIST(side, w) side->base, ARRAY(side, w##counts), ARRAY(side, w##places)
+#define BLOCK(side) (side)->base, (side)->count, (side)->type
+#define ARRAY(side, name) (t->side.used ? (side)->name : UNREADABLE)
+#define LIST(side, w) (side)->base, ARRAY(side, w##counts), ARRAY(side, w##places)
 #define VECTORS send->base, recv->base, (int)t->items, r->type, r->op
 
 // clang-format off

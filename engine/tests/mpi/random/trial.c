@@ -109,7 +109,7 @@ void trial_create(trial *t, const trial_plan *plan)
     CHECK(t->size <= MAX_RANKS);
     uint64_t shared = plan->seed, own = hash_mix(plan->seed, (uint64_t)t->rank);
     bool reduces = collective_reduces(plan->collective);
-    int64_t item_bytes = reduces ? plan->reduction.extent : plan->exact ? 1 : sizeof(int);
+    int64_t item_bytes = reduces ? plan->reduction.extent : plan->exact ? 1 : (int64_t)sizeof(int);
     t->granule = plan->exact || reduces ? 1 : 1 + random_below(&shared, 2);
     t->items = round_up(divide_up(plan->bytes, item_bytes), t->granule);
     t->wide = random_below(&own, 2);
