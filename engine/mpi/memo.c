@@ -4,6 +4,7 @@
 #include "runtime/short_plan.h"
 
 memo memos_by_octave[MEMO_COUNT], memos_by_count[MEMO_COUNT];
+last_call last_calls[COLLECTIVE_COUNT];
 
 static bool is_plain(const side *s, int64_t given_count, int64_t count)
 {
@@ -41,6 +42,10 @@ void memo_note(const arguments *a, const translation *tr, team *t, prepared *pla
     bool first_of_octave = !memo_is_alike(m, a);
     if (!first_of_octave)
         m = memo_by_count(a);
+    for (int c = 0; c < COLLECTIVE_COUNT; c++) {
+        if (last_calls[c].shortcut == &m->shortcut)
+            last_calls[c].epoch = 0;
+    }
     if (m->shortcut.plan)
         prepared_release(m->shortcut.plan);
 
@@ -49,7 +54,7 @@ void memo_note(const arguments *a, const translation *tr, team *t, prepared *pla
     prepared *unit = plan && first_of_octave ? short_plan_per_element(plan, count, &counts) : NULL;
     if (plan && !unit)
         plan->references++;
-    m->shortcut = (shortcut){t, unit ? unit : plan, tr->kernel, unit != NULL};
+    m->shortcut = shortcut_for(t, unit ? unit : plan, tr->kernel, unit != NULL);
     m->least_count = counts.low;
     m->more_counts = counts.high - counts.low;
 

@@ -78,16 +78,58 @@ ALWAYS_INLINE bool memo_serves(const memo *m, const arguments *a)
             distance != (uintptr_t)m->alias_offset + (uintptr_t)(m->alias_stride * count));
 }
 
-/* NULL where the call must be worked out. */
-ALWAYS_INLINE const memo *memo_recall(const arguments *a)
+/* A collective's latest call that a memo served. The very same again needs no search. */
+typedef struct {
+    _Alignas(CACHE_LINE_BYTES) uint64_t epoch;
+    const void *send, *recv;
+    int64_t send_count, recv_count;
+    MPI_Datatype send_type, recv_type;
+    MPI_Op op;
+    MPI_Comm comm;
+    int root;
+    const shortcut *shortcut;
+    int64_t scale;
+} last_call;
+
+extern last_call last_calls[COLLECTIVE_COUNT];
+
+ALWAYS_INLINE bool memo_repeats_last(const arguments *a)
+{
+    const last_call *l = &last_calls[a->collective];
+    bool has_send_count = a->collective != BCAST && !collective_reduces(a->collective);
+    return !collective_is_ragged(a->collective) && l->epoch == team_epoch && l->comm == a->comm &&
+           (a->collective == BARRIER ||
+            (l->send == a->send.base && l->recv == a->recv.base && l->recv_count == a->recv.count &&
+             l->recv_type == a->recv.type &&
+             (!has_send_count ||
+              (l->send_count == a->send.count && l->send_type == a->send.type)) &&
+             (!collective_reduces(a->collective) || l->op == a->op) &&
+             (!collective_has_root(a->collective) || l->root == a->root)));
+}
+
+/* Makes this the last call if a memo serves it. */
+ALWAYS_INLINE bool memo_recall(const arguments *a)
 {
     if (collective_is_ragged(a->collective))
-        return NULL;
+        return false;
     const memo *m = memo_by_octave(a);
-    if (likely(memo_serves(m, a)))
-        return m;
-    m = memo_by_count(a);
-    return memo_serves(m, a) ? m : NULL;
+    if (unlikely(!memo_serves(m, a)) && !memo_serves(m = memo_by_count(a), a))
+        return false;
+    last_calls[a->collective] = (last_call){
+        team_epoch,    a->send.base, a->recv.base, a->send.count,
+        a->recv.count, a->send.type, a->recv.type, a->op,
+        a->comm,       a->root,      &m->shortcut, m->shortcut.per_element ? memo_count(a) : 1};
+    return true;
+}
+
+/* Runs the last call again. Returns false where the host takes it. */
+ALWAYS_INLINE bool memo_run_last(const arguments *a)
+{
+    const last_call *l = &last_calls[a->collective];
+    if (!l->shortcut->plan)
+        return false;
+    operation_run_again(l->shortcut, a->send.base, (void *)a->recv.base, l->scale);
+    return true;
 }
 
 /* Notes a call that was translated and decided, if it may be noted. */

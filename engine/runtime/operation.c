@@ -177,21 +177,50 @@ void operation_run(team *t, prepared *p, const void *send, void *recv, const red
 }
 
 __attribute__((noinline)) static void finish_again(const plan_step *step, const shortcut *s,
-                                                   const void *send, void *recv, int64_t count)
+                                                   const void *send, void *recv, int64_t scale)
 {
-    prepared *p = s->per_element ? short_plan_scaled(s->plan, count) : s->plan;
+    prepared *p = s->per_element ? short_plan_scaled(s->plan, scale) : s->plan;
     if (step)
         step = p->plan.steps + (step - s->plan->plan.steps);
     unlock(run_from(step, s->team, p, send, recv, &(reducer){.apply = s->kernel}));
 }
 
-void operation_run_again(const shortcut *s, const void *send, void *recv, int64_t count)
+__attribute__((noinline)) static void run_steps_again(const shortcut *s, const void *send,
+                                                      void *recv, int64_t scale)
 {
     const plan_step *stopped = NULL;
-    int64_t scale = s->per_element ? count : 1;
     if (unlikely(!may_run_straight(s->plan) ||
                  (stopped = run_straight(s->team, s->plan, send, recv, s->kernel, scale))))
-        finish_again(stopped, s, send, recv, count);
+        finish_again(stopped, s, send, recv, scale);
+}
+
+static inline void run_exchange(const shortcut *s, const void *send, void *recv, int64_t scale)
+{
+    const fused_exchange *x = &s->exchange;
+    size_t length = (size_t)(x->length * scale);
+    if (unlikely(length > SLOT_PAYLOAD_BYTES ||
+                 atomic_load_explicit(&engine_lock.background, memory_order_acquire) ||
+                 (x->to && !shm_send_slot(x->to, x->channel,
+                                          fused_pointer(x->sent, send, recv, scale), length)))) {
+        run_steps_again(s, send, recv, scale);
+        return;
+    }
+    if (x->copies)
+        copy_short(fused_pointer(x->copy_target, send, recv, scale),
+                   fused_pointer(x->copy_source, send, recv, scale), length);
+    if (!x->from)
+        return;
+    shm_delivery d = {fused_pointer(x->target, send, recv, scale),
+                      fused_pointer(x->own, send, recv, scale), x->reduces ? s->kernel : NULL,
+                      x->incoming_first};
+    if (unlikely(
+            !shm_receive_now(x->from, &s->plan->method, x->channel, d, length, SHORT_PLAN_SPINS)))
+        finish_again(s->plan->plan.steps + x->receive_step, s, send, recv, scale);
+}
+
+void operation_run_again(const shortcut *s, const void *send, void *recv, int64_t scale)
+{
+    run_exchange(s, send, recv, scale);
     if (count_and_ask_if_host_is_due())
         let_the_host_advance();
 }

@@ -3,6 +3,7 @@
 
 #include "kernels/reduce.h"
 #include "plan/problem.h"
+#include "runtime/exchange.h"
 #include "runtime/team.h"
 
 /* What decides a call's plan, beside the team and the blocks. Fields that the collective does not
@@ -44,9 +45,14 @@ typedef struct {
     prepared *plan; /* the shortcut holds a reference */
     reduce_function *kernel;
     bool per_element; /* the plan is for one element, and is scaled to each call's count */
+    fused_exchange exchange;
 } shortcut;
 
-void operation_run_again(const shortcut *s, const void *send, void *recv, int64_t count);
+/* Takes over a reference to the plan, which is NULL where the host takes the call. */
+shortcut shortcut_for(team *t, prepared *plan, reduce_function *kernel, bool per_element);
+
+/* `scale` is the call's count for a plan that is per element, and otherwise 1. */
+void operation_run_again(const shortcut *s, const void *send, void *recv, int64_t scale);
 
 typedef struct operation operation;
 

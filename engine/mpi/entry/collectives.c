@@ -60,23 +60,28 @@ ALWAYS_INLINE int serve_nonblocking(const arguments *a, MPI_Request *handle, han
                                  : handover_end(&h, P##function(parameters(PASS) __VA_ARGS__));    \
     }
 
+/* Each slower way to a blocking call is a function of its own, so that the faster needs no frame.
+ */
+#define REMEMBERED(function, id, parameters, width, remembers, otherwise)                          \
+    {                                                                                              \
+        const arguments a = ARGUMENTS(id, parameters, width);                                      \
+        if (unlikely(!remembers(&a)))                                                              \
+            return otherwise(parameters(PASS) comm);                                               \
+        return memo_run_last(&a) ? MPI_SUCCESS : P##function(parameters(PASS) comm);               \
+    }
+
 // clang-format off
 #define DEFINE_FORMS(id, Name, name, parameters, width, suffix)                                    \
     __attribute__((noinline))                                                                      \
     static int work_out_##name##suffix(parameters(DECLARE_##width) MPI_Comm comm)                  \
     BODY(MPI_##Name##suffix, id, parameters, width, serve_blocking(&a, &h), comm)                  \
                                                                                                    \
+    __attribute__((noinline))                                                                      \
+    static int look_up_##name##suffix(parameters(DECLARE_##width) MPI_Comm comm)                   \
+    REMEMBERED(MPI_##Name##suffix, id, parameters, width, memo_recall, work_out_##name##suffix)    \
+                                                                                                   \
     EXPORTED int MPI_##Name##suffix(parameters(DECLARE_##width) MPI_Comm comm)                     \
-    {                                                                                              \
-        const arguments a = ARGUMENTS(id, parameters, width);                                      \
-        const memo *m = memo_recall(&a);                                                           \
-        if (unlikely(!m))                                                                          \
-            return work_out_##name##suffix(parameters(PASS) comm);                                 \
-        if (!m->shortcut.plan)                                                                     \
-            return PMPI_##Name##suffix(parameters(PASS) comm);                                     \
-        operation_run_again(&m->shortcut, a.send.base, (void *)a.recv.base, memo_count(&a));       \
-        return MPI_SUCCESS;                                                                        \
-    }                                                                                              \
+    REMEMBERED(MPI_##Name##suffix, id, parameters, width, memo_repeats_last, look_up_##name##suffix)\
                                                                                                    \
     EXPORTED int MPI_I##name##suffix(parameters(DECLARE_##width) MPI_Comm comm,                    \
                                      MPI_Request *request)                                         \

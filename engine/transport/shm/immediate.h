@@ -16,15 +16,21 @@ bool shm_has_slots_for(shm_link *link, const shm_method *m, size_t length);
 bool shm_send_several_lines(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
                             size_t length);
 
-static inline bool shm_send_now(shm_link *link, const shm_method *m, uint64_t channel,
-                                const char *data, size_t length)
+/* For at most SLOT_PAYLOAD_BYTES. It does not look for slots that have lately come free. */
+static inline bool shm_send_slot(shm_link *link, uint64_t channel, const char *data, size_t length)
 {
-    if (unlikely(length > SLOT_PAYLOAD_BYTES || link->sends.first ||
-                 link->out.next == link->writable_below))
-        return shm_send_several_lines(link, m, channel, data, length);
+    if (unlikely(link->sends.first || link->out.next == link->writable_below))
+        return false;
     shm_push(link, channel, length, data, length);
     ring_claim_ahead(&link->out, 1);
     return true;
+}
+
+static inline bool shm_send_now(shm_link *link, const shm_method *m, uint64_t channel,
+                                const char *data, size_t length)
+{
+    return likely(length <= SLOT_PAYLOAD_BYTES && shm_send_slot(link, channel, data, length)) ||
+           shm_send_several_lines(link, m, channel, data, length);
 }
 
 /* Where incoming bytes go: to `target`, combined with `own` if there is a kernel. */
