@@ -68,10 +68,10 @@ void print_overview(FILE *out, const command *const *commands)
     for (; *commands; commands++)
         print_entry(out, (*commands)->name, (*commands)->summary, COMMAND_COLUMN);
     fputs("\nOptions:\n", out);
-    print_entry(out, "-h, --help", "this text; after a command, its own", OPTION_COLUMN);
-    print_entry(out, "--version", "the versions of Tutti and of its MPI", OPTION_COLUMN);
-    print_entry(out, "--man", "print the man page", OPTION_COLUMN);
-    print_entry(out, "--completion", "print the completion script for bash", OPTION_COLUMN);
+    print_entry(out, "-h, --help", "This text; after a command, its own", OPTION_COLUMN);
+    print_entry(out, "--version", "The versions of Tutti and of its MPI", OPTION_COLUMN);
+    print_entry(out, "--man", "Print the man page", OPTION_COLUMN);
+    print_entry(out, "--completion", "Print the completion script for bash", OPTION_COLUMN);
     fputs("\nExample:\n"
           "  mpiexec -n 8 tutti tune --budget 60s -o tuned\n"
           "  tutti emit tuned/table.yaml -o engine\n"
@@ -92,7 +92,7 @@ void print_help(const command *c)
         print_entry(stdout, synopsis, c->options[i].help, OPTION_COLUMN);
         free(synopsis);
     }
-    print_entry(stdout, "-h, --help", "this text", OPTION_COLUMN);
+    print_entry(stdout, "-h, --help", "This text", OPTION_COLUMN);
     puts("\nExample:");
     pieces lines = pieces_of(c->example, "\n");
     for (int i = 0; i < lines.count; i++)

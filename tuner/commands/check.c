@@ -11,8 +11,8 @@
 enum { STRICT, JSON };
 
 static const option options[] = {
-    [STRICT] = {"strict", .help = "exit with 1 where there is a warning"},
-    [JSON] = {"json", .help = "print what each file means, with every spelling made uniform"},
+    [STRICT] = {"strict", .help = "Exit with 1 where there is a warning"},
+    [JSON] = {"json", .help = "Print what each file means, with every spelling made uniform"},
 };
 
 static exit_status check_file(const arguments *args, const char *path, json_t *reports)
@@ -51,7 +51,7 @@ static exit_status run(const arguments *args, failure *why)
 
 const command check_command = {
     .name = "check",
-    .summary = "validate tables, campaigns, profiles and results",
+    .summary = "Validate tables, campaigns, profiles and results",
     .operands = "FILE...",
     .min_operands = 1,
     .max_operands = INT_MAX,

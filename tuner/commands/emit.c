@@ -12,10 +12,10 @@
 enum { OUTPUT, COMPILER };
 
 static const option options[] = {
-    [OUTPUT] = {"output", 'o', "DIR", "the folder to fill; it may be moved afterwards",
+    [OUTPUT] = {"output", 'o', "DIR", "The folder to fill; it may be moved afterwards",
                 .required = true},
     [COMPILER] = {"cc", 0, "PROGRAM",
-                  .help = "the C compiler that links (default: the one that built Tutti)"},
+                  .help = "The C compiler that links (default: the one that built Tutti)"},
 };
 
 /* A single table is taken as it was written, comments and all. Returns NULL on failure. */
@@ -58,7 +58,7 @@ static exit_status run(const arguments *args, failure *why)
 
 const command emit_command = {
     .name = "emit",
-    .summary = "make an engine build for these tables",
+    .summary = "Make an engine build for these tables",
     .operands = "TABLE...",
     .min_operands = 1,
     .max_operands = INT_MAX,

@@ -37,31 +37,31 @@ enum {
 enum { MAX_RANKS = 1 << 20 };
 
 static const option options[] = {
-    [COLLECTIVE] = {"collective", .value = "NAME", .help = "the call", .required = true,
+    [COLLECTIVE] = {"collective", .value = "NAME", .help = "The call", .required = true,
                     .words = collective_names},
     [BYTES] = {"bytes", .value = "SIZE",
-               .help = "the vector, or one rank's block; barrier needs none"},
-    [NODES] = {"nodes", .value = "N", .help = "default 1"},
-    [PPN] = {"ppn", .value = "N", .help = "ranks on each node", .required = true},
-    [TABLE] = {"table", .value = "FILE", .help = "instead of the table that the engine would find"},
-    [USE] = {"use", .value = "SPEC", .help = "a rule before all others"},
-    [FORM] = {"form", .value = "FORM", .help = "default blocking", .words = form_names},
-    [HINT] = {"hint", .value = "HINT", .help = "default none, or TUTTI_HINT", .words = hint_names},
-    [ROOT] = {"root", .value = "RANK", .help = "default 0"},
-    [OP] = {"op", .value = "OP", .help = "a reduction's operator; default sum", .words = op_names},
+               .help = "The vector, or one rank's block; barrier needs none"},
+    [NODES] = {"nodes", .value = "N", .help = "Default 1"},
+    [PPN] = {"ppn", .value = "N", .help = "Ranks on each node", .required = true},
+    [TABLE] = {"table", .value = "FILE", .help = "Instead of the table that the engine would find"},
+    [USE] = {"use", .value = "SPEC", .help = "A rule before all others"},
+    [FORM] = {"form", .value = "FORM", .help = "Default blocking", .words = form_names},
+    [HINT] = {"hint", .value = "HINT", .help = "Default none, or TUTTI_HINT", .words = hint_names},
+    [ROOT] = {"root", .value = "RANK", .help = "Default 0"},
+    [OP] = {"op", .value = "OP", .help = "A reduction's operator; default sum", .words = op_names},
     [DATATYPE] = {"datatype", .value = "TYPE",
-                  .help = "a reduction's type; default double, or uint8 for odd sizes",
+                  .help = "A reduction's type; default double, or uint8 for odd sizes",
                   .words = type_names},
-    [ORDERED] = {"noncommutative", .help = "a user's operator that needs rank order"},
-    [IN_PLACE] = {"in-place", .help = "with MPI_IN_PLACE"},
+    [ORDERED] = {"noncommutative", .help = "A user's operator that needs rank order"},
+    [IN_PLACE] = {"in-place", .help = "With MPI_IN_PLACE"},
     [TOPOLOGY] = {"topology", .value = "HWLOC",
                   .help =
-                      "each node, as hwloc synthetic text or XML; without it, ranks are unbound"},
+                      "Each node, as hwloc synthetic text or XML; without it, ranks are unbound"},
     [MACHINE] = {"machine", .value = "FILE",
-                 .help = "the nodes and lanes that `tutti topo -o` found"},
-    [PLAN] = {"plan", .help = "show every rank's steps"},
-    [RANK] = {"rank", .value = "RANGE", .help = "show the steps of these ranks"},
-    [JSON] = {"json", .help = "print JSON"},
+                 .help = "The nodes and lanes that `tutti topo -o` found"},
+    [PLAN] = {"plan", .help = "Show every rank's steps"},
+    [RANK] = {"rank", .value = "RANGE", .help = "Show the steps of these ranks"},
+    [JSON] = {"json", .help = "Print JSON"},
 };
 
 /* Everything here may be released while still zero. */
@@ -256,7 +256,7 @@ static exit_status run(const arguments *args, failure *why)
 
 const command explain_command = {
     .name = "explain",
-    .summary = "show the rule that applies to a call, its parameters and its traffic",
+    .summary = "Show the rule that applies to a call, its parameters and its traffic",
     .description =
         "Decides as the engine would, with the same TUTTI_* variables, and says why earlier rules "
         "did not apply. Traffic is payload, counted from all ranks' plans; what crosses a boundary "

@@ -10,8 +10,8 @@
 enum { MARKDOWN, JSON };
 
 static const option options[] = {
-    [MARKDOWN] = {"markdown", .help = "print the manual's page of algorithms"},
-    [JSON] = {"json", .help = "print JSON"},
+    [MARKDOWN] = {"markdown", .help = "Print the manual's page of algorithms"},
+    [JSON] = {"json", .help = "Print JSON"},
 };
 
 static exit_status run(const arguments *args, failure *why)
@@ -37,7 +37,7 @@ static exit_status run(const arguments *args, failure *why)
 
 const command list_command = {
     .name = "list",
-    .summary = "show collectives, algorithms and parameters",
+    .summary = "Show collectives, algorithms and parameters",
     .operands = "[COLLECTIVE...]",
     .max_operands = INT_MAX,
     .description =

@@ -9,10 +9,10 @@
 enum { OUTPUT, STRICT, JSON };
 
 static const option options[] = {
-    [OUTPUT] = {"output", 'o', "FILE", "the table to write; it may be one of those read",
+    [OUTPUT] = {"output", 'o', "FILE", "The table to write; it may be one of those read",
                 .required = true},
-    [STRICT] = {"strict", .help = "on a conflict, write nothing and exit with 1"},
-    [JSON] = {"json", .help = "print the documents and conflicts as JSON"},
+    [STRICT] = {"strict", .help = "On a conflict, write nothing and exit with 1"},
+    [JSON] = {"json", .help = "Print the documents and conflicts as JSON"},
 };
 
 static void print_summary(const arguments *args, const table_file *file, json_t *conflicts)
@@ -55,7 +55,7 @@ static exit_status run(const arguments *args, failure *why)
 
 const command merge_command = {
     .name = "merge",
-    .summary = "join tables from several allocations",
+    .summary = "Join tables from several allocations",
     .operands = "TABLE...",
     .min_operands = 1,
     .max_operands = INT_MAX,

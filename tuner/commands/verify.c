@@ -15,15 +15,15 @@ enum { COLLECTIVES, ALGORITHM, RANKS, CASES, SEED, JSON };
 enum { USUAL_MAX_RANKS = 33, CASES_PER_RANK_COUNT = 8, CASES_PER_RULE = 24, MAX_CASES = 1000000 };
 
 static const option options[] = {
-    [COLLECTIVES] = {"collectives", .value = "A,B", .help = "only these collectives",
+    [COLLECTIVES] = {"collectives", .value = "A,B", .help = "Only these collectives",
                      .words = collective_names},
-    [ALGORITHM] = {"algorithm", .value = "NAME", .help = "only this algorithm"},
+    [ALGORITHM] = {"algorithm", .value = "NAME", .help = "Only this algorithm"},
     [RANKS] = {"ranks", .value = "RANGE",
-               .help = "default 1-33, or whatever a rule matches; at most 2048"},
+               .help = "Default 1-33, or whatever a rule matches; at most 2048"},
     [CASES] = {"cases", .value = "N",
-               .help = "calls for each number of ranks (default 8), or for each rule (24)"},
-    [SEED] = {"seed", .value = "N", .help = "draw other calls"},
-    [JSON] = {"json", .help = "print JSON"},
+               .help = "Calls for each number of ranks (default 8), or for each rule (24)"},
+    [SEED] = {"seed", .value = "N", .help = "Draw other calls"},
+    [JSON] = {"json", .help = "Print JSON"},
 };
 
 typedef enum { OUTCOME_PROVED, OUTCOME_FAILED, OUTCOME_SKIPPED, OUTCOME_COUNT } outcome;
@@ -183,7 +183,7 @@ static exit_status run(const arguments *args, failure *why)
 
 const command verify_command = {
     .name = "verify",
-    .summary = "prove the plans of every algorithm, or of a table's rules",
+    .summary = "Prove the plans of every algorithm, or of a table's rules",
     .operands = "[TABLE...]",
     .max_operands = INT_MAX,
     .description =
