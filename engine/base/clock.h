@@ -17,16 +17,6 @@ static inline void sleep_ns(int64_t ns)
     nanosleep(&(struct timespec){ns / NS_PER_SECOND, ns % NS_PER_SECOND}, NULL);
 }
 
-/* Tells the core that this is a spin loop. */
-static inline void cpu_relax(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
-
 /* Keeps a timed load from running before or after the readings of the clock around it. */
 static inline void cpu_finish_earlier_instructions(void)
 {

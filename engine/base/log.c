@@ -22,7 +22,7 @@ void log_set_level(log_level level)
     threshold = level;
 }
 
-bool log_enabled(log_level level)
+static bool log_enabled(log_level level)
 {
     return level <= threshold;
 }

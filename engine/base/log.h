@@ -8,7 +8,6 @@ typedef enum { LOG_ERROR, LOG_WARN, LOG_INFO, LOG_DEBUG, LOG_LEVEL_COUNT } log_l
 extern const char *const log_level_names[LOG_LEVEL_COUNT + 1];
 
 void log_set_level(log_level level);
-bool log_enabled(log_level level);
 void log_at(log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #define log_error(...) log_at(LOG_ERROR, __VA_ARGS__)

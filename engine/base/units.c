@@ -251,10 +251,3 @@ unit_text duration_format(int64_t ns)
              whole->spellings[0], parts % ratio, parts % ratio ? part->spellings[0] : "");
     return out;
 }
-
-unit_text percentage_format(double fraction)
-{
-    unit_text out;
-    snprintf(out.text, sizeof out.text, "%g%%", round(fraction * 1e4) / 100);
-    return out;
-}

@@ -44,4 +44,3 @@ unit_text bytes_range_format(range r);
 unit_text integer_range_format(range r);
 /* Rounded: "250ms", "1.5s", "10m", "1h30m". */
 unit_text duration_format(int64_t ns);
-unit_text percentage_format(double fraction);

@@ -71,7 +71,6 @@ void campaign_release(campaign *c);
 
 /* Failures read "NAME:LINE: cause" and leave nothing to release. */
 bool campaign_parse(const char *name, const char *text, size_t length, campaign *out, failure *why);
-bool campaign_load(const char *path, campaign *out, failure *why);
 
 /* Sets a key other than `shapes` and `sweep` from text, with commas between the items of a list. */
 bool campaign_set(campaign *c, const char *key, const char *text, failure *why);

@@ -1,6 +1,5 @@
 /* A campaign's keys, from its file or from the command line. */
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/intern.h"
 #include "base/memory.h"
 #include "base/names.h"
@@ -270,14 +269,5 @@ bool campaign_parse(const char *name, const char *text, size_t length, campaign 
     documents_release(&d);
     if (!valid)
         campaign_release(out);
-    return valid;
-}
-
-bool campaign_load(const char *path, campaign *out, failure *why)
-{
-    size_t length;
-    char *text = file_read(path, MAX_YAML_BYTES, &length, why);
-    bool valid = text && campaign_parse(path, text, length, out, why);
-    free(text);
     return valid;
 }

@@ -55,7 +55,7 @@ static void durations_and_percentages(void **state)
     assert_false(duration_parse("10:00", &ns, &why));
     double share;
     assert_true(percentage_parse("12.5 %", &share, &why));
-    assert_string_equal(percentage_format(share).text, "12.5%");
+    assert_true(share == 0.125);
     assert_false(percentage_parse("0.5", &share, &why));
 }
 

@@ -1,6 +1,8 @@
 #include "campaign/campaign.h"
 
 #include "base/clock.h"
+#include "base/document.h"
+#include "base/file.h"
 #include "base/intern.h"
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -14,7 +16,11 @@ static void the_stored_campaign_still_means_the_same(void **state)
     failure why;
     const char *path = intern_and_free(
         format_text("%s/tuner/tests/fuzz/seeds/campaign/version-1.yaml", getenv("SOURCE_DIR")));
-    assert_true(campaign_load(path, &c, &why));
+    size_t length;
+    char *text = file_read(path, MAX_YAML_BYTES, &length, &why);
+    assert_non_null(text);
+    assert_true(campaign_parse(path, text, length, &c, &why));
+    free(text);
     assert_int_equal(c.budget_ns, 600L * NS_PER_SECOND);
     assert_int_equal(c.watchdog_ns, 45L * NS_PER_SECOND);
     assert_int_equal(c.memory_bytes, 1024L * MIB);
