@@ -18,7 +18,7 @@ enum {
     TICK_NS = NS_PER_MS,
     FIRST_NAP_NS = 20 * NS_PER_US,
     TICKS_BEFORE_SLEEP = 50,
-    PASSES_BEFORE_NAP = 8,
+    PASSES_BEFORE_NAP = 2,
 };
 
 enum { THREAD_WORKING, THREAD_DOZING, THREAD_ASLEEP };
@@ -27,6 +27,8 @@ runtime_lock engine_lock = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 static operation *listed, **end_of_listed = &listed;
 static bool caller_was_here; /* since the thread last looked */
+/* No descriptor tells of shared memory or the mpi lane, so naps must be short while they work. */
+static bool must_poll;
 static pthread_t thread;
 static bool thread_exists;
 static sem_t bell;
@@ -115,6 +117,7 @@ static look_result look(bool before_nap)
         result = LOOK_MOVED;
     } else if (before_nap && network_prepare_sleep()) {
         result = LOOK_MAY_NAP;
+        must_poll = shm_has_transfers(world.shm) || world.all_threads;
     }
     pthread_mutex_unlock(&engine_lock.mutex);
     return result;
@@ -129,7 +132,7 @@ static void *serve(void *unused)
         idle_ticks = result == LOOK_NOTHING && !started ? idle_ticks + 1 : 0;
         stuck = result >= LOOK_STUCK ? (int)min64(stuck + 1, PASSES_BEFORE_NAP) : 0;
         if (result == LOOK_MAY_NAP) {
-            network_sleep(nap_ns);
+            network_sleep(must_poll ? nap_ns : TICK_NS);
             nap_ns = min64(2 * nap_ns, TICK_NS);
         } else if (result != LOOK_STUCK) {
             nap_ns = FIRST_NAP_NS;

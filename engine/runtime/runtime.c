@@ -87,7 +87,7 @@ void runtime_start(bool device_buffers)
     runtime.running = true;
     runtime_use_table(&runtime.settings.chosen);
     if (runtime.rank == 0)
-        log_info("Tutti %s serves %d ranks on %d nodes, with %d rules before the default table",
+        log_info("Tutti %s serves %d rank(s) on %d node(s), with %d rules before the default table",
                  TUTTI_VERSION, runtime.size, world.nodes,
                  runtime.settings.overrides.rule_count + runtime.settings.chosen.rule_count);
 }

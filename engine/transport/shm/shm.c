@@ -90,3 +90,8 @@ bool shm_progress(shm_endpoint *e)
         moved |= single_copy_advance(e);
     return moved;
 }
+
+bool shm_has_transfers(const shm_endpoint *e)
+{
+    return e->busy || e->copying;
+}

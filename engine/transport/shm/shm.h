@@ -95,6 +95,7 @@ void shm_receive(shm_link *link, shm_transfer *t);
 
 /* Moves at most a cell each way on every link. Returns whether anything moved. */
 bool shm_progress(shm_endpoint *e);
+bool shm_has_transfers(const shm_endpoint *e);
 
 /* Sends a frame; the link has a free slot. */
 static inline void shm_push(shm_link *link, uint64_t channel, uint64_t code, const void *payload,

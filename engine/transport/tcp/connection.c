@@ -16,6 +16,7 @@ enum {
     /* So that one busy connection does not starve the others. */
     CALLS_PER_TURN = 4,
     WRITE_PARTS = 64,
+    LEAST_AWAITED_BYTES = 64 * KIB,
 };
 
 static void set_events(connection *c, int operation, bool awaits_room)
@@ -84,7 +85,18 @@ static void take_end(connection *c)
         lose(c, "the peer closed the connection");
 }
 
-void connection_read(connection *c)
+/* In the middle of a long frame, the socket is to wake nobody until the rest is there: a wake-up
+ * for each packet would cost a computing program more than the copying. */
+static void wake_only_for_the_rest(connection *c)
+{
+    int bytes = c->reader.wanted >= LEAST_AWAITED_BYTES ? (int)c->reader.wanted : 1;
+    if (c->state == SOCKET_OPEN && bytes != (c->awaited_bytes ? c->awaited_bytes : 1)) {
+        setsockopt(c->descriptor, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof bytes);
+        c->awaited_bytes = bytes;
+    }
+}
+
+static void read_some(connection *c)
 {
     static char scratch[SCRATCH_BYTES];
     frame_reader *r = &c->reader;
@@ -109,6 +121,12 @@ void connection_read(connection *c)
         if ((size_t)got < wanted + sizeof scratch)
             break;
     }
+}
+
+void connection_read(connection *c)
+{
+    read_some(c);
+    wake_only_for_the_rest(c);
 }
 
 static void await_room(connection *c, bool awaits)

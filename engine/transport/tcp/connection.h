@@ -33,6 +33,7 @@ struct connection {
     tcp_port *owner;
     tcp_link *link;
     frame_reader reader;
+    int awaited_bytes; /* the socket's low-water mark, or 0 before it is set */
     hello hello;
     size_t hello_bytes;
     uint32_t segments_in;
