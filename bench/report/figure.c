@@ -108,6 +108,21 @@ static void remove_pictures(const album *a)
         }
 }
 
+/* In an ASCII locale gnuplot warns at every `set encoding utf8`. The strings are borrowed. */
+static char **environment_in_utf8(void)
+{
+    size_t count = 0, kept = 0;
+    while (environ[count])
+        count++;
+    char **environment = NEW_ARRAY(char *, count + 2);
+    environment[kept++] = "LC_ALL=C.UTF-8";
+    for (size_t i = 0; i < count; i++) {
+        if (strncmp(environ[i], "LC_ALL=", strlen("LC_ALL=")) != 0)
+            environment[kept++] = environ[i];
+    }
+    return environment;
+}
+
 static bool run(const char *folder, char *const *words, failure *why)
 {
     posix_spawn_file_actions_t actions;
@@ -116,7 +131,9 @@ static bool run(const char *folder, char *const *words, failure *why)
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     posix_spawn_file_actions_addchdir_np(&actions, folder);
     pid_t child;
-    int status, error = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+    char **environment = environment_in_utf8();
+    int status, error = posix_spawnp(&child, words[0], &actions, NULL, words, environment);
+    free(environment);
     posix_spawn_file_actions_destroy(&actions);
     if (error == ENOENT)
         return fail(why, "gnuplot is not installed (Debian's package is gnuplot-nox)");
