@@ -59,14 +59,20 @@ group *group_create(MPI_Comm comm, int size)
     return g;
 }
 
+void group_forget_plans(group *g)
+{
+    for (uint32_t i = 0; i <= g->plan_mask; i++) {
+        if (g->plans[i])
+            prepared_release(g->plans[i]);
+        g->plans[i] = NULL;
+    }
+}
+
 void group_release(group *g)
 {
     if (!g || atomic_fetch_sub_explicit(&g->references, 1, memory_order_acq_rel) > 1)
         return;
-    for (uint32_t i = 0; i <= g->plan_mask; i++) {
-        if (g->plans[i])
-            prepared_release(g->plans[i]);
-    }
+    group_forget_plans(g);
     free(g->plans);
     free(g->members);
     layout_destroy(g->layout);

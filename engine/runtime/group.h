@@ -28,4 +28,6 @@ static inline group *group_hold(group *g)
     return g;
 }
 
+void group_forget_plans(group *g);
+
 void group_release(group *g);

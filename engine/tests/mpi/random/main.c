@@ -6,6 +6,9 @@
 #include "algorithms/prove.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "mpi/memo.h"
+#include "runtime/group.h"
+#include "runtime/prepared.h"
 #include "runtime/runtime.h"
 
 #include <getopt.h>
@@ -154,9 +157,31 @@ static int run_random_batch(const algorithm *a, const options *o, uint64_t rando
     return count;
 }
 
+static void forget_memos(memo *memos)
+{
+    for (memo *m = memos; m < memos + MEMO_COUNT; m++) {
+        if (m->shortcut.plan)
+            prepared_release(m->shortcut.plan);
+        *m = (memo){0};
+    }
+}
+
+/* The caches are bounded but fill slowly, which would hide a leak. */
+static void empty_caches(void)
+{
+    for (int i = 0; i < communicator_count; i++) {
+        if (communicators[i].comm != MPI_COMM_NULL)
+            group_forget_plans(team_of(communicators[i].comm)->group);
+    }
+    forget_memos(memos_by_octave);
+    forget_memos(memos_by_count);
+    operations_stop();
+}
+
 /* One line of JSON, with the greatest figures of any rank. */
 static void report(int64_t calls)
 {
+    empty_caches();
     footprint own = footprint_now(), most;
     PMPI_Allreduce(&own, &most, sizeof own / sizeof(long), MPI_LONG, MPI_MAX, MPI_COMM_WORLD);
     if (rank == 0)
