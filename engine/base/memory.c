@@ -23,6 +23,11 @@ void *allocate(size_t count, size_t size)
 
 void *allocate_buffer(size_t bytes)
 {
+    return checked(malloc(bytes ? bytes : 1), 1, bytes);
+}
+
+void *allocate_lines(size_t bytes)
+{
     size_t lines = bytes / CACHE_LINE_BYTES + 1;
     return checked(aligned_alloc(CACHE_LINE_BYTES, lines * CACHE_LINE_BYTES), 1, bytes);
 }

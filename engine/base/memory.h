@@ -15,8 +15,11 @@ NEVER_NULL void *allocate(size_t count, size_t size);
 #define NEW(type) ((type *)allocate(1, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *)allocate((size_t)(count), sizeof(type)))
 
-/* Not zeroed, and aligned to a cache line: for payload. */
+/* Not zeroed: for payload. */
 NEVER_NULL void *allocate_buffer(size_t bytes);
+
+/* The same, aligned to a cache line. For memory that is kept: it fragments the heap. */
+NEVER_NULL void *allocate_lines(size_t bytes);
 
 NEVER_NULL void *reallocate(void *old, size_t count, size_t size);
 

@@ -26,7 +26,7 @@ void executor_equip(operation *op)
     const plan *p = &op->prepared->plan;
     if (p->scratch_bytes > op->scratch_capacity) {
         free(op->buffers[BUFFER_SCRATCH]);
-        op->buffers[BUFFER_SCRATCH] = allocate_buffer((size_t)p->scratch_bytes);
+        op->buffers[BUFFER_SCRATCH] = allocate_lines((size_t)p->scratch_bytes);
         op->kept_bytes += p->scratch_bytes - op->scratch_capacity;
         op->scratch_capacity = p->scratch_bytes;
     }
@@ -127,7 +127,7 @@ static char *staging_for(operation *op, transfer *t)
 {
     if (t->shm.length > t->staging_bytes) {
         free(t->staging);
-        t->staging = allocate_buffer(t->shm.length);
+        t->staging = allocate_lines(t->shm.length);
         op->kept_bytes += (int64_t)(t->shm.length - t->staging_bytes);
         t->staging_bytes = t->shm.length;
     }

@@ -64,7 +64,7 @@ void single_copy_accept(shm_link *link, shm_transfer *t, const frame_reference *
 {
     begin(link, t, &link->region->boxes[offer->box], offer->at);
     if (t->reduce && !link->endpoint->copy_buffer)
-        link->endpoint->copy_buffer = allocate_buffer(REDUCED_PIECE_BYTES);
+        link->endpoint->copy_buffer = allocate_lines(REDUCED_PIECE_BYTES);
     if (!t->reduce && t->method->protocol != SHM_READ)
         atomic_store_explicit(&t->box->target, (uintptr_t)t->target, memory_order_release);
 }
