@@ -15,6 +15,7 @@ struct shm_endpoint {
     segment segment;
     region_head *region; /* this rank's */
     shm_link *links;
+    int64_t clock_cost_ns;
     bool single_copy;
     /* The sender may still be looking at a box that the receiver has freed. */
     bool box_watched[OFFER_BOXES];

@@ -94,11 +94,13 @@ static bool send_from_pool(shm_link *link, shm_transfer *t)
 static void measure_distance(shm_link *link)
 {
     uint64_t known = link->writable_below;
-    int64_t first = clock_ns(), before = clock_ns();
+    /* Stores that are still draining can slow a reading of the clock, so its least cost counts. */
+    int64_t first = clock_ns(), before = clock_ns(), *clock_cost = &link->endpoint->clock_cost_ns;
+    *clock_cost = min64(*clock_cost, before - first);
     cpu_finish_earlier_instructions();
     see_what_was_read(link);
     cpu_finish_earlier_instructions();
-    int64_t sample = max64(0, clock_ns() - before - (before - first));
+    int64_t sample = max64(0, clock_ns() - before - *clock_cost);
     if (link->writable_below == known) {
         /* The line was still in this core's cache: try again with the next cell. */
         link->large_cells--;

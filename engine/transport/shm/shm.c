@@ -19,6 +19,7 @@ shm_endpoint *shm_open_endpoint(const segment *s, int rank, const shm_peer *peer
     *e = (shm_endpoint){.segment = *s,
                         .region = s->base ? segment_region(s, rank) : NULL,
                         .links = NEW_ARRAY(shm_link, s->ranks),
+                        .clock_cost_ns = INT64_MAX,
                         .single_copy = single_copy};
     for (int peer = 0; peer < s->ranks; peer++) {
         if (peer != rank)
