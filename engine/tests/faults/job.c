@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "runtime/runtime.h"
+#include "tests/finalize.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -62,8 +63,7 @@ int main(int argc, char **argv)
             check_collectives(LONG_COUNT);
         come_late();
     }
-    /* Gathering the profile inside MPI_Finalize would undo the pause that MPICH 4.0.2 needs. */
     runtime_stop();
-    test_end();
+    finalize_host();
     return 0;
 }

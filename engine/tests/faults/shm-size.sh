@@ -19,7 +19,7 @@ need_cluster
 on_spoilt_node() {
     # shellcheck disable=SC2016 # for the shell on node0
     UCX_TLS=self,tcp expect_status 0 cluster -- bash -ec '"$ON_NODE" node1 "$0"
-        "$MPIEXEC" -n 4 -ppn 2 faults-job
+        "$MPIEXEC" -disable-auto-cleanup -n 4 -ppn 2 faults-job
         "$ON_NODE" node1 ls /dev/shm >left; ls /dev/shm >>left' "$1"
     ! grep tutti left || fail "a segment was left behind"
 }

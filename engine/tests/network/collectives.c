@@ -9,12 +9,13 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "runtime/runtime.h"
+#include "tests/finalize.h"
 
 #include <mpi.h>
 #include <stdio.h>
 #include <sys/socket.h>
 
-enum { OVERLAPPING = 3, DESCRIPTORS = 1024, FINALIZE_PAUSE_NS = 200 * NS_PER_MS };
+enum { OVERLAPPING = 3, DESCRIPTORS = 1024 };
 
 static int rank, ranks, call;
 
@@ -153,10 +154,7 @@ int main(int argc, char **argv)
         repeat(strtol(argv[1], NULL, 10), argv[2]);
     else
         conform();
-    /* Without these MPICH 4.0.2 may hang in its finalisation over TCP. */
     runtime_stop();
-    PMPI_Barrier(MPI_COMM_WORLD);
-    sleep_ns(FINALIZE_PAUSE_NS);
-    MPI_Finalize();
+    finalize_host();
     return EXIT_FINE;
 }

@@ -4,10 +4,11 @@
 #include "base/intern.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "tests/finalize.h"
 
 #include <stdio.h>
 
-enum { NAP_NS = 200 * NS_PER_US, FINALIZE_PAUSE_NS = 200 * NS_PER_MS };
+enum { NAP_NS = 200 * NS_PER_US };
 
 int rank, ranks;
 
@@ -43,10 +44,7 @@ void job_stop(void)
     network_stop();
     PMPI_Comm_free(&comm);
     free(node_of_rank);
-    /* Without these MPICH 4.0.2 may hang in its finalisation over TCP. */
-    PMPI_Barrier(MPI_COMM_WORLD);
-    sleep_ns(FINALIZE_PAUSE_NS);
-    PMPI_Finalize();
+    finalize_host();
 }
 
 void await(message *m)
