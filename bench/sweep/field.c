@@ -22,7 +22,7 @@ static void enlist(lineup *l, contender c, int use)
     l->contenders[l->count++] = c;
 }
 
-static bool has(uint32_t set, int member)
+static bool has(uint32_t set, unsigned member)
 {
     return set >> member & 1;
 }
