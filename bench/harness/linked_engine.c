@@ -1,9 +1,9 @@
 #include "harness/engine.h"
 
 #include "base/memory.h"
+#include "lanes/network.h"
 #include "runtime/runtime.h"
 #include "table/spec.h"
-#include "transport/network.h"
 
 #include <math.h>
 #include <string.h>

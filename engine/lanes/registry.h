@@ -1,10 +1,10 @@
 /* The job's open devices and lanes, in the same order on all ranks. */
 #pragma once
 
+#include "lanes/network.h"
 #include "lanes/selection.h"
 #include "topology/machine.h"
 #include "transport/driver.h"
-#include "transport/network.h"
 
 typedef struct lane_device {
     port port;

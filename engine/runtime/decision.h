@@ -1,9 +1,9 @@
 /* Which choice serves a call in this job. All of it follows from facts that the ranks share. */
 #pragma once
 
+#include "lanes/network.h"
 #include "runtime/group.h"
 #include "table/table.h"
-#include "transport/network.h"
 
 typedef struct {
     const choice *use;       /* NULL where the host takes the call */

@@ -4,9 +4,9 @@
 #include "runtime/idle.h"
 
 #include "base/clock.h"
+#include "lanes/network.h"
 #include "runtime/runtime.h"
 #include "runtime/world.h"
-#include "transport/network.h"
 
 #include <sched.h>
 

@@ -3,10 +3,10 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "lanes/network.h"
 #include "runtime/lock.h"
 #include "runtime/profile_file.h"
 #include "table/spec.h"
-#include "transport/network.h"
 
 enum { BUCKETS = 1024 };
 

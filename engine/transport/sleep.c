@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/transfer_options.h"
 #include "transport/driver.h"
-#include "transport/network.h"
 
 #include <poll.h>
 #include <stdatomic.h>
@@ -38,7 +38,7 @@ void sleep_heed_descriptors(bool heed)
     atomic_store_explicit(&heeded, heed, memory_order_relaxed);
 }
 
-void network_sleep(int64_t timeout_ns)
+void sleep_on_descriptors(int64_t timeout_ns)
 {
     struct pollfd wanted[MAX_DESCRIPTORS];
     int count = heeded ? descriptor_count : 0;

@@ -5,7 +5,7 @@
 #include "plan/fingerprint.h"
 #include "plan/scenario.h"
 #include "results/text.h"
-#include "transport/shm/internal.h"
+#include "transport/shm/shm.h"
 
 #include <string.h>
 

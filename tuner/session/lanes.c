@@ -1,8 +1,8 @@
 #include "base/intern.h"
 #include "base/memory.h"
+#include "lanes/network.h"
 #include "session/relay.h"
 #include "session/stage.h"
-#include "transport/network.h"
 
 #include <string.h>
 

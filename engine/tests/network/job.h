@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/log.h"
-#include "transport/network.h"
+#include "lanes/network.h"
 
 #define CHECK(condition)                                                                           \
     ((condition) ? (void)0 : fatal("%s:%d: not true: %s", __FILE__, __LINE__, #condition))

@@ -1,4 +1,4 @@
-/* network-messages LANES [WEIGHTS]: the promises of transport/network.h, on any lanes. Rank 0 then
+/* network-messages LANES [WEIGHTS]: the promises of lanes/network.h, on any lanes. Rank 0 then
  * prints its lanes as JSON. */
 #include "job.h"
 

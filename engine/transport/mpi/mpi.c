@@ -9,8 +9,8 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "transport/driver.h"
-#include "transport/network.h"
 
+#include <mpi.h>
 #include <string.h>
 
 enum { TAG_LETTER = NETWORK_UNUSED_TAG + 1, TAG_PARCEL };

@@ -21,9 +21,6 @@ typedef struct {
     const char *topology; /* TUTTI_TOPOLOGY, or NULL */
 } network_setup;
 
-/* The tag on `comm` that the network never uses: waits probe for it to keep the host moving. */
-enum { NETWORK_UNUSED_TAG = 0 };
-
 /* Local and cheap. Afterwards the mpi lane works; no socket is open. */
 void network_start(const network_setup *setup);
 

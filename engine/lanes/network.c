@@ -1,4 +1,4 @@
-#include "transport/network.h"
+#include "lanes/network.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -140,6 +140,11 @@ bool network_prepare_sleep(void)
             return false;
     }
     return true;
+}
+
+void network_sleep(int64_t timeout_ns)
+{
+    sleep_on_descriptors(timeout_ns);
 }
 
 bool network_lane_at(int index, lane_report *out)
