@@ -39,16 +39,13 @@ const char *choice_obstacle(const choice *c, const call_signature *call)
     const algorithm *a = c->algorithm;
     if (choice_is_host(c))
         return call->reproducible ? "the host's order of reduction is not reproducible" : NULL;
+    if (!call->reproducible && !call->ordered)
+        return NULL;
     int64_t room[MAX_PARAMETERS];
-    const int64_t *values = resolved_values(c, call, room);
-    if (call->reproducible || call->ordered) {
-        reduction_order order = a->order ? a->order(call, values) : ORDER_ANY;
-        if (call->reproducible && order < ORDER_CANONICAL)
-            return "its order of reduction is not the reproducible one";
-        if (order < ORDER_RANKS)
-            return "it needs a commutative operator";
-    }
-    return a->obstacle ? a->obstacle(call, values) : NULL;
+    reduction_order order = a->order ? a->order(call, resolved_values(c, call, room)) : ORDER_ANY;
+    if (call->reproducible && order < ORDER_CANONICAL)
+        return "its order of reduction is not the reproducible one";
+    return order < ORDER_RANKS ? "it needs a commutative operator" : NULL;
 }
 
 const char *choice_build(const choice *c, const problem *p, plan *out)

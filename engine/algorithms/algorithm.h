@@ -14,8 +14,6 @@ typedef struct {
     int parameter_count;
     /* Optional; without it the order is ORDER_ANY. */
     reduction_order (*order)(const call_signature *call, const int64_t *values);
-    /* Optional: why this cannot run the call, or NULL. */
-    const char *(*obstacle)(const call_signature *call, const int64_t *values);
     /* Optional: replaces each PARAMETER_AUTO. The other functions see resolved values. */
     void (*resolve)(const call_signature *call, int64_t *values);
     /* Whether, for equal blocks, the size changes nothing in a plan but lengths and offsets, and
@@ -53,7 +51,7 @@ static inline bool choice_is_host(const choice *c)
 /* A copy with each `auto` replaced. */
 choice choice_resolved(const choice *c, const call_signature *call);
 
-/* Why the choice cannot run the call, its order of reduction included, or NULL. */
+/* Why the choice's order of reduction does not suit the call, or NULL. */
 const char *choice_obstacle(const choice *c, const call_signature *call);
 
 /* Builds into `out`, reusing its arrays. Returns the algorithm's mistake, or NULL. */

@@ -105,6 +105,5 @@ range decision_sizes(const decision *d, const call_signature *call)
     const choice *c = &forced[call->collective];
     if (!c->algorithm)
         return selector_sizes_alike(rules, call);
-    bool always = d->use == c && !c->algorithm->obstacle;
-    return always ? (range){0, RANGE_INFINITY} : (range){call->bytes, call->bytes};
+    return d->use == c ? (range){0, RANGE_INFINITY} : (range){call->bytes, call->bytes};
 }

@@ -210,9 +210,8 @@ range selector_sizes_alike(selector *s, const call_signature *call)
     const rule *chosen = selector_decide(s, call);
     const view *v = view_for(s, call);
     int stretch = stretch_of(&v->sizes, max64(call->bytes, 0));
-    /* Whether a rule can run may depend on the size in ways that only its algorithm knows. */
-    if (chosen != &v->matches[stretch]->entry->rule || chosen->use.algorithm->obstacle ||
-        call->ordered || call->reproducible)
+    /* An algorithm's order of reduction may depend on the size. */
+    if (chosen != &v->matches[stretch]->entry->rule || call->ordered || call->reproducible)
         return (range){call->bytes, call->bytes};
     bool last = stretch + 1 == v->sizes.count;
     return (range){v->sizes.starts[stretch],

@@ -64,8 +64,7 @@ static bool runs_in_place_of(const review *v, const rule *earlier, const rule *l
     bool lanes_exist = !lanes || !strcmp(lanes, "mpi") || lanes == later->use.transfer.lanes ||
                        later->nodes.high == 1;
     return choice_equal(&earlier->use, &later->use) ||
-           (lanes_exist && !earlier->use.algorithm->obstacle &&
-            keeps_order(earlier, needed, v->hardest));
+           (lanes_exist && keeps_order(earlier, needed, v->hardest));
 }
 
 typedef struct {
