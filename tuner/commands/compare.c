@@ -8,15 +8,18 @@
 enum { THRESHOLD, FAIL_ON, ALLOW_MISSING, JUNIT, MARKDOWN, JSON };
 
 static const option options[] = {
-    [THRESHOLD] = {"threshold", 0, "PERCENT", "The least slowdown that counts (default 10%)"},
-    [FAIL_ON] = {"fail-on", 0, "LIST",
-                 "Whose slowdown fails the gate: engine, host or none (default engine,host)",
+    [THRESHOLD] = {"threshold", .value = "PERCENT",
+                   .help = "The least slowdown that counts (default 10%)"},
+    [FAIL_ON] = {"fail-on", .value = "LIST",
+                 .help =
+                     "Whose slowdown fails the gate: engine, host or none (default engine,host)",
                  .words = subject_names},
-    [ALLOW_MISSING] = {"allow-missing", 0, NULL,
-                       "List the points that NEW lacks, but do not fail on them"},
-    [JUNIT] = {"junit", 0, "FILE", "Also write JUnit XML, a test case for each point"},
-    [MARKDOWN] = {"markdown", 0, "FILE", "Also write Markdown"},
-    [JSON] = {"json", 0, NULL, "Print JSON instead of text"},
+    [ALLOW_MISSING] = {"allow-missing",
+                       .help = "List the points that NEW lacks, but do not fail on them"},
+    [JUNIT] = {"junit", .value = "FILE",
+               .help = "Also write JUnit XML, a test case for each point"},
+    [MARKDOWN] = {"markdown", .value = "FILE", .help = "Also write Markdown"},
+    [JSON] = {"json", .help = "Print JSON instead of text"},
 };
 
 static bool read_gate(const arguments *args, gate *g, failure *why)

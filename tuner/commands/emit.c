@@ -12,9 +12,9 @@
 enum { OUTPUT, COMPILER };
 
 static const option options[] = {
-    [OUTPUT] = {"output", 'o', "DIR", "The folder to fill; it may be moved afterwards",
-                .required = true},
-    [COMPILER] = {"cc", 0, "PROGRAM",
+    [OUTPUT] = {"output", .letter = 'o', .value = "DIR",
+                .help = "The folder to fill; it may be moved afterwards", .required = true},
+    [COMPILER] = {"cc", .value = "PROGRAM",
                   .help = "The C compiler that links (default: the one that built Tutti)"},
 };
 

@@ -9,8 +9,8 @@
 enum { OUTPUT, STRICT, JSON };
 
 static const option options[] = {
-    [OUTPUT] = {"output", 'o', "FILE", "The table to write; it may be one of those read",
-                .required = true},
+    [OUTPUT] = {"output", .letter = 'o', .value = "FILE",
+                .help = "The table to write; it may be one of those read", .required = true},
     [STRICT] = {"strict", .help = "On a conflict, write nothing and exit with 1"},
     [JSON] = {"json", .help = "Print the documents and conflicts as JSON"},
 };

@@ -7,7 +7,8 @@
 enum { OUTPUT };
 
 static const option options[] = {
-    [OUTPUT] = {"output", 'o', "DIR", "Where index.html and the figures go", .required = true},
+    [OUTPUT] = {"output", .letter = 'o', .value = "DIR",
+                .help = "Where index.html and the figures go", .required = true},
 };
 
 static exit_status run(const arguments *args, failure *why)

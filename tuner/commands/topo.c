@@ -8,9 +8,11 @@
 enum { OUTPUT, JSON, LANES };
 
 static const option options[] = {
-    [OUTPUT] = {"output", 'o', "FILE", "Write a machine file, for `tutti explain --machine`"},
-    [JSON] = {"json", 0, NULL, "Print that file instead of tables"},
-    [LANES] = {"lanes", 0, "LANE+LANE", "Measure only these (default auto: every device)"},
+    [OUTPUT] = {"output", .letter = 'o', .value = "FILE",
+                .help = "Write a machine file, for `tutti explain --machine`"},
+    [JSON] = {"json", .help = "Print that file instead of tables"},
+    [LANES] = {"lanes", .value = "LANE+LANE",
+               .help = "Measure only these (default auto: every device)"},
 };
 
 static exit_status run(const arguments *args, failure *why)

@@ -24,25 +24,33 @@ enum {
 };
 
 static const option options[] = {
-    [OUTPUT] = {"output", 'o', "DIR", "Where the table, results, report and journal go"},
-    [REVALIDATE] = {"revalidate", 0, "TABLE",
-                    "Measure this table's rules again, and search only where one has lost"},
-    [DRY_RUN] = {"dry-run", 0, NULL, "Show the space and the time to expect, and stop"},
-    [JSON] = {"json", 0, NULL, "Print the dry run as JSON"},
-    [BUDGET] = {"budget", 0, "TIME", "The time for the campaign, over all its runs (default 60s)"},
-    [COLLECTIVES] = {"collectives", 0, "LIST",
-                     "Collectives, or all (default: allgather, allreduce, alltoall, barrier, "
-                     "bcast, gather, reduce, scatter)",
+    [OUTPUT] = {"output", .letter = 'o', .value = "DIR",
+                .help = "Where the table, results, report and journal go"},
+    [REVALIDATE] = {"revalidate", .value = "TABLE",
+                    .help = "Measure this table's rules again, and search only where one has lost"},
+    [DRY_RUN] = {"dry-run", .help = "Show the space and the time to expect, and stop"},
+    [JSON] = {"json", .help = "Print the dry run as JSON"},
+    [BUDGET] = {"budget", .value = "TIME",
+                .help = "The time for the campaign, over all its runs (default 60s)"},
+    [COLLECTIVES] = {"collectives", .value = "LIST",
+                     .help =
+                         "Collectives, or all (default: allgather, allreduce, alltoall, barrier, "
+                         "bcast, gather, reduce, scatter)",
                      .words = collective_names},
-    [BYTES] = {"bytes", 0, "LIST", "Sizes and ranges of sizes (default 8-8M)"},
-    [FORMS] = {"forms", 0, "LIST", "Forms (default: nonblocking for overlap_cpu, else blocking)",
+    [BYTES] = {"bytes", .value = "LIST", .help = "Sizes and ranges of sizes (default 8-8M)"},
+    [FORMS] = {"forms", .value = "LIST",
+               .help = "Forms (default: nonblocking for overlap_cpu, else blocking)",
                .words = form_names},
-    [HINTS] = {"hints", 0, "LIST", "Hints (default none)", .words = hint_names},
-    [LANES] = {"lanes", 0, "LIST", "The lanes to make sets from (default: all that are found)"},
-    [PROFILE] = {"profile", 0, "FILE", "Spend the budget where this TUTTI_PROFILE spent its time"},
-    [SEARCH] = {"search", 0, "KIND", "adaptive (the default) or exhaustive", .words = search_names},
-    [SEED] = {"seed", 0, "N", "For the order of candidates and turns (default 1)"},
-    [WATCHDOG] = {"watchdog", 0, "TIME", "When a candidate's turn counts as hung (default 30s)"},
+    [HINTS] = {"hints", .value = "LIST", .help = "Hints (default none)", .words = hint_names},
+    [LANES] = {"lanes", .value = "LIST",
+               .help = "The lanes to make sets from (default: all that are found)"},
+    [PROFILE] = {"profile", .value = "FILE",
+                 .help = "Spend the budget where this TUTTI_PROFILE spent its time"},
+    [SEARCH] = {"search", .value = "KIND", .help = "adaptive (the default) or exhaustive",
+                .words = search_names},
+    [SEED] = {"seed", .value = "N", .help = "For the order of candidates and turns (default 1)"},
+    [WATCHDOG] = {"watchdog", .value = "TIME",
+                  .help = "When a candidate's turn counts as hung (default 30s)"},
 };
 
 static bool prepare(const arguments *args, brief *b, failure *why)
