@@ -70,6 +70,14 @@ device_distance distance_to_gpu(const machine *m, const char *device, const char
     return apart == DISTANCE_LOCAL ? DISTANCE_PCI : apart;
 }
 
+const char *machine_gpu_at(const machine *m, int index)
+{
+    for (hwloc_obj_t o = NULL; (o = hwloc_get_next_osdev(m->topology, o));)
+        if (o->attr->osdev.type == HWLOC_OBJ_OSDEV_COPROC && o->name && index-- == 0)
+            return o->name;
+    return NULL;
+}
+
 int machine_numa_limit(const machine *m)
 {
     return hwloc_bitmap_last(hwloc_topology_get_topology_nodeset(m->topology)) + 1;

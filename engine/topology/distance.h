@@ -25,6 +25,9 @@ device_distance distance_to_gpu(const machine *m, const char *device, const char
 /* The most bytes a second that can cross the distance, or INFINITY. */
 double distance_cap(device_distance distance);
 
+/* The name of a GPU, by index; NULL past the last. */
+const char *machine_gpu_at(const machine *m, int index);
+
 /* One more than the highest NUMA node's number. */
 int machine_numa_limit(const machine *m);
 

@@ -75,6 +75,16 @@ static json_t *real_or_null(double value)
     return value > 0 ? json_real(value) : json_null();
 }
 
+static json_t *describe_gpu_distances(const machine *m, const device_info *device)
+{
+    json_t *distances = json_object();
+    const char *gpu;
+    for (int i = 0; (gpu = machine_gpu_at(m, i)); i++)
+        json_object_set_new(distances, gpu,
+                            json_string(distance_names[distance_to_gpu(m, device->hardware, gpu)]));
+    return distances;
+}
+
 static json_t *describe_device(const machine *m, const driver *d, const device_info *device)
 {
     json_t *near = json_array();
@@ -84,8 +94,9 @@ static json_t *describe_device(const machine *m, const driver *d, const device_i
     }
     char *name = format_text("%s/%s", d->name, device->name);
     json_t *json =
-        json_pack("{s:o, s:o, s:o}", "name", json_text(name), "reported_bytes_per_second",
-                  real_or_null(device->reported_speed), "local_numa", near);
+        json_pack("{s:o, s:o, s:o, s:o}", "name", json_text(name), "reported_bytes_per_second",
+                  real_or_null(device->reported_speed), "local_numa", near, "gpu_distances",
+                  describe_gpu_distances(m, device));
     free(name);
     return json;
 }

@@ -10,6 +10,11 @@ expect_text out 'tcp/lo +not open'
 expect_json machine.json '.format == "tutti-machine/1" and [.nodes[].ranks] == [[0, 1]]'
 expect_json machine.json '[.ranks[] | [.socket, .l3]] == [[0, 0], [0, 1]] and [.lanes[].name] == ["mpi"]'
 
+sed s/mlx5_0/lo/ "$SOURCE_DIR/engine/tests/topology/two-sockets-with-gpus.xml" >gpus.xml
+TUTTI_TOPOLOGY=gpus.xml expect_status 0 topo --json
+expect_json out '.devices[] | select(.name == "tcp/lo").gpu_distances ==
+    {cuda0: "local", cuda1: "pci", cuda2: "numa", cuda3: "socket"}'
+
 MPIR_CVAR_NOLOCAL=1 expect_status 0 topo --json
 if jq -e '.nodes | length == 2' out >/dev/null; then
     expect_json out '.lanes[1] | .name == "tcp/lo" and .latency_us > 0 and .bytes_per_second > 0'
