@@ -175,16 +175,15 @@ const datatype *datatype_find(MPI_Datatype handle)
 datatype datatype_hold(const datatype *t)
 {
     datatype held = *t;
-    if (!t->predefined) {
-        /* Not a duplicate, which would run the program's attribute callbacks. */
-        host_must(PMPI_Type_contiguous(1, t->handle, &held.handle), "make a datatype");
-        PMPI_Type_commit(&held.handle);
-    }
+    /* Not a duplicate, which would run the program's attribute callbacks. Never committed, since
+     * MPICH 4.0.2 over UCX can leak 64 bytes for each committed type with gaps. */
+    if (!t->predefined)
+        host_must(PMPI_Type_contiguous(1, t->handle, &held.keeper), "make a datatype");
     return held;
 }
 
 void datatype_release(datatype *held)
 {
     if (!held->predefined)
-        PMPI_Type_free(&held->handle);
+        PMPI_Type_free(&held->keeper);
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     MPI_Datatype handle;
+    MPI_Datatype keeper; /* of a held copy: a type made from it */
     int64_t size, extent, true_lb, true_extent;
     bool dense; /* an array of it is its own packed form, from true_lb on */
     bool predefined;
@@ -32,7 +33,7 @@ static inline const datatype *datatype_of(MPI_Datatype handle)
     return likely(t && t->handle == handle) ? t : datatype_find(handle);
 }
 
-/* A copy with a handle of its own. The program may free the type, and the host keeps it alive until
- * datatype_release. */
+/* A copy for an operation in flight. The program may free the type, and the host keeps it alive
+ * until datatype_release. */
 datatype datatype_hold(const datatype *t);
 void datatype_release(datatype *held);

@@ -103,6 +103,42 @@ static void nothing_of_no_type(void)
         IN_ENGINE(1, MPI_Bcast(NULL, 0, rank ? MPI_DATATYPE_NULL : MPI_INT, 0, MPI_COMM_WORLD));
 }
 
+static int note_deletion(MPI_Datatype type, int key, void *deleted, void *state)
+{
+    *(bool *)deleted = true;
+    return MPI_SUCCESS;
+}
+
+static void bcast_in_background(MPI_Datatype spread, int calls)
+{
+    for (int call = 1; call <= calls; call++) {
+        int values[] = {rank ? 0 : call, rank, rank ? 0 : -call};
+        MPI_Request request;
+        IN_ENGINE(1, MPI_Ibcast(values, 1, spread, 0, MPI_COMM_WORLD, &request));
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        CHECK(values[0] == call && values[1] == rank && values[2] == -call);
+    }
+}
+
+/* Each non-blocking call holds its type, and must leave nothing of that behind. */
+static void hold_one_type_often(void)
+{
+    enum { WARM_CALLS = 1000, CALLS = 4000, SLACK_KIB = 64 };
+    MPI_Datatype spread;
+    bool deleted = false;
+    int key;
+    MPI_Type_vector(2, 1, 2, MPI_INT, &spread);
+    MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, note_deletion, &key, NULL);
+    MPI_Type_set_attr(spread, key, &deleted);
+    bcast_in_background(committed(spread), WARM_CALLS);
+    long before_kib = footprint_now().heap_kib;
+    bcast_in_background(spread, CALLS);
+    CHECK(footprint_now().heap_kib - before_kib < SLACK_KIB);
+    MPI_Type_free(&spread);
+    CHECK(deleted);
+    MPI_Type_free_keyval(&key);
+}
+
 void datatypes(void)
 {
     nothing_of_no_type();
@@ -112,6 +148,7 @@ void datatypes(void)
     send_packed();
     send_nothing();
     mix_types();
+    hold_one_type_often();
 }
 
 /* Two ranks. Rank 0 describes the message as many elements, and rank 1 as a single one with a gap.
