@@ -16,14 +16,14 @@
 
 #define USAGE                                                                                      \
     "usage: mpiexec -n N mpi-random [--seed S] [--calls N] [--max-bytes B] [--delay-us MAX]\n"     \
-    "                               [--threads] [--boundaries]\n"
+    "                               [--threads] [--boundaries] [--keep-types]\n"
 
 enum { MAX_ALGORITHMS = 512, MAX_COMMUNICATORS = 8, REPORTS = 10, SLOT_BYTES = 56 };
 
 typedef struct {
     uint64_t seed;
     int64_t calls, max_bytes, max_delay_us;
-    bool threads, boundaries;
+    bool threads, boundaries, keep_types;
 } options;
 
 /* The handle is null on the ranks that are left out. */
@@ -38,13 +38,11 @@ static int algorithm_count, communicator_count;
 
 static options read_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"seed", required_argument, NULL, 's'},
-                                          {"calls", required_argument, NULL, 'c'},
-                                          {"max-bytes", required_argument, NULL, 'm'},
-                                          {"delay-us", required_argument, NULL, 'd'},
-                                          {"threads", no_argument, NULL, 't'},
-                                          {"boundaries", no_argument, NULL, 'b'},
-                                          {0}};
+    static const struct option known[] = {
+        {"seed", required_argument, NULL, 's'},      {"calls", required_argument, NULL, 'c'},
+        {"max-bytes", required_argument, NULL, 'm'}, {"delay-us", required_argument, NULL, 'd'},
+        {"threads", no_argument, NULL, 't'},         {"boundaries", no_argument, NULL, 'b'},
+        {"keep-types", no_argument, NULL, 'k'},      {0}};
     options o = {.seed = 1, .calls = 1000, .max_bytes = 64L * KIB};
     for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         char *end = "";
@@ -59,6 +57,7 @@ static options read_options(int argc, char **argv)
         o.max_delay_us = letter == 'd' ? value : o.max_delay_us;
         o.threads |= letter == 't';
         o.boundaries |= letter == 'b';
+        o.keep_types |= letter == 'k';
     }
     return o;
 }
@@ -267,6 +266,8 @@ int main(int argc, char **argv)
     }
     CHECK(algorithm_count > 0 && algorithm_count < MAX_ALGORITHMS);
     elements_start();
+    if (o.keep_types)
+        views_keep_types();
     make_communicators(o.seed);
     if (o.boundaries)
         run_boundaries(o.seed);
@@ -276,6 +277,7 @@ int main(int argc, char **argv)
         if (communicators[i].comm != MPI_COMM_NULL)
             MPI_Comm_free(&communicators[i].comm);
     }
+    views_stop();
     elements_stop();
     test_end();
     return 0;

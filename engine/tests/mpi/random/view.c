@@ -1,10 +1,18 @@
 #include "view.h"
 
+#include "../check.h"
 #include "base/memory.h"
 
 #include <string.h>
 
-enum { GUARD_BYTES = 64 };
+enum { GUARD_BYTES = 64, MAX_KEPT_TYPES = 16 };
+
+static struct {
+    view_kind kind;
+    MPI_Datatype item, type;
+} kept[MAX_KEPT_TYPES];
+static int kept_count;
+static bool keeps_types;
 
 int64_t view_offset(const view *v, int64_t item)
 {
@@ -20,7 +28,6 @@ static MPI_Datatype derive_type(view *v, MPI_Datatype item)
     MPI_Datatype type;
     MPI_Aint displacement = GUARD_BYTES;
     if (v->kind == VIEW_SPREAD || v->kind == VIEW_BACKWARDS) {
-        v->extent *= v->kind == VIEW_SPREAD ? 2 : -1;
         MPI_Type_create_resized(item, 0, v->extent, &type);
     } else if (v->kind == VIEW_PAIRS) {
         MPI_Type_contiguous(2, item, &type);
@@ -36,22 +43,51 @@ static MPI_Datatype derive_type(view *v, MPI_Datatype item)
     return type;
 }
 
+static MPI_Datatype kept_type(view *v, MPI_Datatype item)
+{
+    for (int i = 0; i < kept_count; i++) {
+        if (kept[i].kind == v->kind && kept[i].item == item)
+            return kept[i].type;
+    }
+    CHECK(kept_count < MAX_KEPT_TYPES);
+    kept[kept_count].kind = v->kind;
+    kept[kept_count].item = item;
+    return kept[kept_count++].type = derive_type(v, item);
+}
+
+void views_keep_types(void)
+{
+    keeps_types = true;
+}
+
+void views_stop(void)
+{
+    while (kept_count)
+        MPI_Type_free(&kept[--kept_count].type);
+}
+
 view view_create(view_kind kind, MPI_Datatype item, int64_t item_bytes, int64_t items)
 {
     view v = {.kind = kind, .items = items, .item_bytes = item_bytes};
     v.items_per_element = kind >= VIEW_PAIRS ? 2 : 1;
-    v.extent = v.items_per_element * item_bytes;
+    v.extent = v.items_per_element * item_bytes *
+               (kind == VIEW_SPREAD      ? 2
+                : kind == VIEW_BACKWARDS ? -1
+                                         : 1);
     v.memory_bytes = 2L * GUARD_BYTES + items * item_bytes * (kind == VIEW_SPREAD ? 2 : 1);
     v.memory = allocate_buffer((size_t)v.memory_bytes);
     v.expected = allocate_buffer((size_t)v.memory_bytes);
     v.base = v.memory + (kind == VIEW_BACKWARDS ? view_offset(&v, 0) : GUARD_BYTES);
-    v.type = kind == VIEW_PLAIN ? item : derive_type(&v, item);
+    bool keeps =
+        keeps_types && (kind == VIEW_SPREAD || kind == VIEW_BACKWARDS || kind == VIEW_SWAPPED);
+    v.owns_type = kind != VIEW_PLAIN && !keeps;
+    v.type = v.owns_type ? derive_type(&v, item) : keeps ? kept_type(&v, item) : item;
     return v;
 }
 
 void view_free_type(view *v)
 {
-    if (v->kind != VIEW_PLAIN && v->type != MPI_DATATYPE_NULL)
+    if (v->owns_type && v->type != MPI_DATATYPE_NULL)
         MPI_Type_free(&v->type);
 }
 

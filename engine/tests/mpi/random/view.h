@@ -3,6 +3,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { GUARD = 0xa5 };
@@ -26,7 +27,13 @@ typedef struct {
     char *memory, *expected; /* `expected` is what `memory` should hold */
     void *base;
     MPI_Datatype type;
+    bool owns_type;
 } view;
+
+/* From now on each type that is not dense is made once, and kept until views_stop. MPICH 4.0.2 over
+ * UCX can leak 64 bytes for each one that is freed, which would hide a leak of the engine's. */
+void views_keep_types(void);
+void views_stop(void);
 
 view view_create(view_kind kind, MPI_Datatype item, int64_t item_bytes, int64_t items);
 void view_free_type(view *v);
