@@ -14,7 +14,7 @@ const parameter transfer_parameters[] = {
                     SWEEP(SHM_CELLS, SHM_READ, SHM_WRITE, SHM_BOTH),
                     .help = "inside a node: two copies through shared cells, or a single copy made "
                             "by the receiver (read), the sender (write) or both"},
-    [OPTION_CELL_BYTES] = {"cell_bytes", PARAMETER_BYTES, CACHE_LINE_BYTES, 64L * KIB,
+    [OPTION_CELL_BYTES] = {"cell_bytes", PARAMETER_BYTES, CACHE_LINE_BYTES, MAX_CELL_BYTES,
                            .default_value = 8L * KIB, SWEEP(1024, 4096, 8192, 16384, 32768),
                            .help = "the most payload in one shared cell"},
     [OPTION_COPY] = {"copy", PARAMETER_CHOICE, .names = copy_names, .default_value = COPY_VECTOR,
@@ -25,6 +25,9 @@ const parameter transfer_parameters[] = {
                           SWEEP(0, 100, NEVER_BYPASS_NS),
                           .help = "cells go through memory instead of the caches while a line from "
                                   "the receiver's core takes this many ns to arrive"},
+    [OPTION_SHUTTLE] = {"shuttle", PARAMETER_BOOL, 0, 1, .default_value = true, SWEEP(true, false),
+                        .help = "answer in the cells that the peer has just sent, which are still "
+                                "in this core's cache"},
     [OPTION_LANE_LIMIT] = {"lane_limit", PARAMETER_INT, 1, MAX_LANES, .default_value = 2,
                            .help = "the most lanes that lanes=auto takes"},
     [OPTION_MIN_CHUNK] = {"min_chunk", PARAMETER_BYTES, 1, 1024L * MIB, .default_value = 16L * KIB,

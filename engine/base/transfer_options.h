@@ -4,7 +4,7 @@
 
 #include "base/parameter.h"
 
-enum { MAX_LANES = 64 };
+enum { MAX_LANES = 64, MAX_CELL_BYTES = 64 * 1024 };
 
 typedef enum {
     /* Inside a node. */
@@ -12,6 +12,7 @@ typedef enum {
     OPTION_CELL_BYTES,
     OPTION_COPY,
     OPTION_BYPASS_NS,
+    OPTION_SHUTTLE,
     /* Between nodes. */
     OPTION_LANE_LIMIT,
     OPTION_MIN_CHUNK,

@@ -83,6 +83,11 @@ static inline bool step_is_outgoing(step_kind kind)
     return kind <= STEP_PUBLISH;
 }
 
+static inline bool step_is_incoming(step_kind kind)
+{
+    return step_is_transfer(kind) && !step_is_outgoing(kind);
+}
+
 /* The ranks at the other end of a transfer. */
 static inline const int32_t *step_peers(const plan *p, const plan_step *step, int *count)
 {

@@ -24,8 +24,7 @@ static fused_exchange fuse(const team *t, const plan *p)
         x.copy_target = fuse_address(step->target, &fits);
         x.copy_source = fuse_address(step++->source, &fits);
     }
-    if (step < wait && step_is_transfer(step->kind) && !step_is_outgoing(step->kind) &&
-        step->length == x.length) {
+    if (step < wait && step_is_incoming(step->kind) && step->length == x.length) {
         x.from = members[step->peer].link;
         x.receive_step = (uint8_t)(step - p->steps);
         x.reduces = step->kind == STEP_RECV_REDUCE;

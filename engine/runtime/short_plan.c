@@ -2,11 +2,6 @@
 
 #include "base/memory.h"
 
-static bool is_receive(step_kind kind)
-{
-    return step_is_transfer(kind) && !step_is_outgoing(kind);
-}
-
 static int64_t longest_short_step(step_kind kind, const shm_method *m)
 {
     if (kind == STEP_REPEAT || kind == STEP_COPY_STRIDED)
@@ -29,9 +24,9 @@ bool short_plan_arrange(plan *p, const group *g, const shm_method *m)
             return false;
     }
     for (int i = 1; i < p->step_count; i++) {
-        if (p->steps[i].kind == STEP_WAIT || is_receive(p->steps[i].kind))
+        if (p->steps[i].kind == STEP_WAIT || step_is_incoming(p->steps[i].kind))
             continue;
-        for (int at = i; at > 0 && is_receive(p->steps[at - 1].kind); at--) {
+        for (int at = i; at > 0 && step_is_incoming(p->steps[at - 1].kind); at--) {
             plan_step receive = p->steps[at - 1];
             p->steps[at - 1] = p->steps[at];
             p->steps[at] = receive;

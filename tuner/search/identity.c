@@ -109,6 +109,10 @@ static uint64_t mix_node_options(uint64_t hash, const plan_facts *facts, const i
         hash = hash_mix(hash, (uint64_t)values[OPTION_SHM]);
     if (in_cells)
         hash = hash_mix(hash, (uint64_t)min64(values[OPTION_CELL_BYTES], facts->within_node));
+    if (in_cells && facts->within_node >= LARGE_CELL_BYTES)
+        hash = hash_mix(hash, (uint64_t)values[OPTION_BYPASS_NS]);
+    if (in_cells || (!beyond_slots && facts->within_node > SLOT_PAYLOAD_BYTES))
+        hash = hash_mix(hash, (uint64_t)values[OPTION_SHUTTLE]);
     if (in_cells || facts->copy > MAX_SLOTTED_BYTES)
         hash = hash_mix(hash, (uint64_t)values[OPTION_COPY]);
     return hash;

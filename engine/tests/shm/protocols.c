@@ -35,6 +35,7 @@ static message_kind draw(const shm_endpoint *e, uint64_t *seed)
     options.values[OPTION_COPY] = random_below(seed, COPY_KIND_COUNT);
     options.values[OPTION_CELL_BYTES] = 100L << random_below(seed, 9);
     options.values[OPTION_BYPASS_NS] = 100 * random_below(seed, 2);
+    options.values[OPTION_SHUTTLE] = random_below(seed, 4) > 0;
     int64_t length = edges[random_below(seed, COUNT_OF(edges))] + 2 * random_below(seed, 3) - 2;
     return (message_kind){(size_t)length, shm_method_for(e, &options, sizeof(uint16_t)),
                           random_below(seed, 2), random_below(seed, 2)};

@@ -1,9 +1,9 @@
 #include "transport/shm/immediate.h"
 
-#include "transport/shm/internal.h"
+#include "transport/shm/shuttle.h"
 
 /* A longer message is still being written when an even start brings its reader. */
-enum { MAX_PREFETCHED_BYTES = 1 * KIB };
+enum { MAX_PREFETCHED_BYTES = 1 * KIB, MAX_PREFETCHED_SHUTTLE_BYTES = 2 * KIB };
 
 bool shm_has_slots_for(shm_link *link, const shm_method *m, size_t length)
 {
@@ -15,29 +15,26 @@ bool shm_send_several_lines(shm_link *link, const shm_method *m, uint64_t channe
 {
     if (link->sends.first || link->paused == channel + 1)
         return false;
-    if (length <= MAX_SLOTTED_BYTES)
+    if (goes_in_slots(link, m, length))
         return send_in_slots(link, m, channel, data, length);
     return send_has_slots(link, 1) && send_in_cell(link, m, channel, data, length, length);
 }
 
-/* The slots are polled together, so that their misses overlap. */
+/* The first of the slots has come, and the others follow at once. */
 static bool receive_slots(shm_link *link, const shm_method *m, uint64_t channel, shm_delivery d,
                           size_t length, int spins)
 {
     uint32_t slots = slots_for(m, length);
     ring_end last = link->in;
     last.next += slots - 1;
-    for (uint64_t header; !ring_peek(&last, &header);) {
+    uint64_t last_bytes = length - (size_t)(slots - 1) * m->slot_bytes, header;
+    while (!ring_peek(&last, &header)) {
         if (spins-- <= 0)
             return false;
-        for (uint64_t frame = link->in.next; frame < last.next; frame++)
-            __builtin_prefetch(ring_slot(&link->in, frame));
     }
-    uint64_t last_bytes = length - (size_t)(slots - 1) * m->slot_bytes;
-    if (!shm_await(link, channel, m->slot_bytes, 0) ||
-        atomic_load_explicit(&ring_slot(&last, last.next)->header, memory_order_relaxed) !=
-            ring_header(&last, channel, last_bytes))
+    if (header != ring_header(&last, channel, last_bytes))
         return false;
+    link->shuttle_came_last = false;
     for (; link->in.next < last.next; link->in.next++) {
         shm_deliver(d, m, ring_slot(&last, link->in.next)->payload, m->slot_bytes);
         d.target += m->slot_bytes;
@@ -48,23 +45,49 @@ static bool receive_slots(shm_link *link, const shm_method *m, uint64_t channel,
     return true;
 }
 
+/* If the message is already there, its flag and its data then come together. */
+static void prefetch_likely_data(const shm_link *link, size_t length)
+{
+    if (length > (link->shuttle_came_last ? MAX_PREFETCHED_SHUTTLE_BYTES : MAX_PREFETCHED_BYTES))
+        return;
+    for (size_t at = 0; at < length; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(link->likely_incoming + at);
+}
+
+/* A message's slots are polled together, so that their misses overlap. */
+static bool await_frame(const shm_link *link, uint32_t slots, int spins, uint64_t *header)
+{
+    do {
+        for (uint32_t i = 1; i < slots; i++)
+            __builtin_prefetch(ring_slot(&link->in, link->in.next + i));
+        if (ring_peek(&link->in, header))
+            return true;
+    } while (spins-- > 0);
+    return false;
+}
+
 bool shm_receive_several_lines(shm_link *link, const shm_method *m, uint64_t channel,
                                const shm_delivery *d, size_t length, int spins)
 {
-    if (length <= MAX_SLOTTED_BYTES)
+    bool slots_are_likely = length <= MAX_SLOTTED_BYTES && !link->shuttle_came_last;
+    if (!slots_are_likely)
+        prefetch_likely_data(link, length);
+    uint64_t header;
+    if (!await_frame(link, slots_are_likely ? slots_for(m, length) : 1, spins, &header))
+        return false;
+    if (length <= MAX_SLOTTED_BYTES && header == ring_header(&link->in, channel, m->slot_bytes))
         return receive_slots(link, m, channel, *d, length, spins);
-    /* If the message is already there, its flag and its data then come together. */
-    for (size_t at = 0; length <= MAX_PREFETCHED_BYTES && at < length; at += CACHE_LINE_BYTES)
-        __builtin_prefetch(link->in.parts.cells + link->next_cell_at + at);
-    const char *payload = shm_await(link, channel, FRAME_CELL, spins);
-    if (!payload)
-        return false;
     frame_reference where;
-    memcpy(&where, payload, sizeof where);
-    if (where.length != length)
+    memcpy(&where, ring_slot(&link->in, link->in.next)->payload, sizeof where);
+    bool in_shuttle = header == ring_header(&link->in, channel, FRAME_SHUTTLE);
+    if (!(in_shuttle || header == ring_header(&link->in, channel, FRAME_CELL)) ||
+        where.length != length)
         return false;
-    link->next_cell_at = where.next_at;
-    shm_deliver(*d, m, link->in.parts.cells + where.at, length);
+    link->shuttle_came_last = in_shuttle;
+    if (!in_shuttle)
+        link->likely_incoming = link->in.parts.cells + where.next_at;
+    shm_deliver(*d, m, in_shuttle ? shuttle_receive(link, &where) : link->in.parts.cells + where.at,
+                length);
     ring_pop(&link->in);
     return true;
 }

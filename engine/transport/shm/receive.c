@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "transport/shm/shuttle.h"
 
 enum { MAX_EARLY_BYTES = 4 * MIB };
 
@@ -108,6 +109,8 @@ static void dispatch_reference(shm_link *link, uint64_t header, const char *payl
     uint64_t channel = header_channel(header);
     if (header_code(header) == FRAME_CELL) {
         dispatch(link, channel, (frame_view){link->in.parts.cells + where.at, where.length, false});
+    } else if (header_code(header) == FRAME_SHUTTLE) {
+        dispatch(link, channel, (frame_view){shuttle_receive(link, &where), where.length, false});
     } else if (header_code(header) == FRAME_POOL) {
         const char *data = region_pool(link->region) + where.at;
         dispatch(link, channel, (frame_view){data, where.length, false});

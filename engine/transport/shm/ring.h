@@ -18,12 +18,13 @@ enum { LAP_BITS = 2, CODE_BITS = 7, CHANNEL_BITS = 64 - CODE_BITS - LAP_BITS };
 
 enum {
     FRAME_CELL = SLOT_PAYLOAD_BYTES + 1, /* data in the ring's cells */
+    FRAME_SHUTTLE,                       /* data in a shuttle, which the receiver keeps */
     FRAME_POOL,                          /* data in the sender's pool, for several readers */
     FRAME_OFFER,                         /* data in the sender's own memory */
 };
 
 typedef struct {
-    uint64_t at; /* an offset in the cells or pool, or for an offer an address */
+    uint64_t at; /* an offset in the cells, segment or pool, or for an offer an address */
     uint64_t length;
     union {
         uint64_t box;     /* of an offer */

@@ -1,5 +1,7 @@
 #include "transport/shm/segment.h"
 
+#include "base/transfer_options.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -13,11 +15,17 @@ enum {
     MIN_CELL_SPACE = 1 * KIB,
     MIN_SLOTS = 8,
     CELL_SPACE_PER_SLOT = 1 * KIB,
+    /* A ring holds at least this many cells, so that both ends can copy at once. */
+    MIN_CELLS_IN_RING = 4,
+    MIN_SHUTTLE_BYTES = 2 * KIB,
+    /* Keeps the prefetcher of one shuttle's reader out of the next. */
+    SHUTTLE_BYTES_PER_GAP_BYTE = 16,
 };
 
 static size_t ring_bytes(const segment *s)
 {
-    return sizeof(receipt) + s->slot_count * sizeof(slot) + s->cell_space;
+    return sizeof(receipt) + s->slot_count * sizeof(slot) + SHUTTLES_PER_RING * s->shuttle_spacing +
+           s->cell_space;
 }
 
 /* Takes the largest rings that fit. */
@@ -27,6 +35,9 @@ static bool choose_sizes(segment *s, int64_t limit_bytes)
     s->pool_bytes = s->ranks > 2 ? POOL_CELLS * POOL_CELL_BYTES : 0;
     for (int64_t space = MAX_CELL_SPACE; space >= MIN_CELL_SPACE; space /= 2) {
         s->cell_space = (size_t)space;
+        size_t cell = s->largest_cell = (size_t)min64(MAX_CELL_BYTES, space / MIN_CELLS_IN_RING);
+        s->shuttle_spacing =
+            cell < MIN_SHUTTLE_BYTES ? 0 : cell + cell / SHUTTLE_BYTES_PER_GAP_BYTE;
         s->slot_count = (size_t)min64(MAX_SLOTS, max64(MIN_SLOTS, space / CELL_SPACE_PER_SLOT));
         size_t used = sizeof(region_head) + s->pool_bytes + (size_t)(s->ranks - 1) * ring_bytes(s);
         s->region_bytes = (size_t)round_up((int64_t)used, sysconf(_SC_PAGESIZE));
@@ -84,7 +95,9 @@ ring_parts segment_ring(const segment *s, int from, int to)
     size_t index = (size_t)(to < from ? to : to - 1);
     char *start = region_pool(segment_region(s, from)) + s->pool_bytes + index * ring_bytes(s);
     slot *slots = (slot *)(start + sizeof(receipt));
-    return (ring_parts){(receipt *)start, slots, (char *)(slots + s->slot_count)};
+    char *shuttles = (char *)(slots + s->slot_count);
+    return (ring_parts){(receipt *)start, slots, shuttles,
+                        shuttles + SHUTTLES_PER_RING * s->shuttle_spacing};
 }
 
 void segment_touch(const segment *s, int from, int to)

@@ -16,6 +16,7 @@ enum {
     OFFER_BOXES = 64,
     POOL_CELLS = 16,
     POOL_CELL_BYTES = 16 * KIB,
+    SHUTTLES_PER_RING = 2,
 };
 
 typedef struct {
@@ -41,8 +42,8 @@ typedef struct {
     _Atomic bool taken;
 } offer_box;
 
-/* The start of each region. The pool follows, and then a ring for each peer: its receipt, the slots
- * and the cells. */
+/* The start of each region. The pool follows, and then a ring for each peer: its receipt, the
+ * slots, the shuttles that this end starts with, and the cells. */
 typedef struct {
     offer_box boxes[OFFER_BOXES];
     counter pool_releases[POOL_CELLS];
@@ -55,12 +56,14 @@ typedef struct {
     size_t pool_bytes; /* 0 for two ranks: nothing then has two readers */
     size_t slot_count; /* a power of two */
     size_t cell_space; /* a power of two */
+    size_t largest_cell;
+    size_t shuttle_spacing; /* 0 where the rings are too small to have shuttles */
 } segment;
 
 typedef struct {
     receipt *read;
     slot *slots;
-    char *cells;
+    char *shuttles, *cells;
 } ring_parts;
 
 /* Every rank of the node maps the segment by the same name and reserves its own region's pages, so

@@ -3,6 +3,7 @@
 #include "transport/shm/internal.h"
 
 #include "base/clock.h"
+#include "transport/shm/shuttle.h"
 
 enum {
     /* A gap follows each message, or the reader's prefetcher would run on into the lines that the
@@ -10,7 +11,6 @@ enum {
     GAPS_IN_RING = 128,
     /* Claiming more holds up the present call for longer than it saves the next. */
     MAX_CLAIMED_BYTES = 8 * KIB,
-    LARGE_CELL_BYTES = 4 * KIB,
     LARGE_CELLS_PER_MEASUREMENT = 8,
     SMOOTHING = 8,
     LEAST_CREDIBLE_NS = 100,
@@ -123,6 +123,10 @@ static void claim_for_next_message(const shm_link *link, size_t length)
 bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
                   size_t length, size_t message_length)
 {
+    if (m->shuttle && link->shuttles_held) {
+        shuttle_send(link, m, channel, data, length);
+        return true;
+    }
     size_t space = link->endpoint->segment.cell_space;
     uint64_t start = link->cells_written, at = start & (space - 1);
     if (at + length > space) {
@@ -196,7 +200,7 @@ bool send_advance(shm_link *link)
         see_what_was_read(link);
     for (; t && t->channel + 1 == link->paused; t = t->next)
         before = t;
-    if (!t)
+    if (!t || shuttle_may_be_waiting(link, t->method))
         return false;
     shm_transfer *behind = t->next;
     bool moved = send_some(link, t);

@@ -2,15 +2,28 @@
 
 #include "base/memory.h"
 
-/* A ring holds at least this many cells, so that both ends can copy at once. */
-enum { MIN_CELLS_IN_RING = 4 };
-
 static ring_end open_ring(const segment *s, int from, int to)
 {
     segment_touch(s, from, to);
     return (ring_end){.parts = segment_ring(s, from, to),
                       .slot_mask = (uint32_t)s->slot_count - 1,
                       .lap_shift = (uint32_t)__builtin_ctzll(s->slot_count)};
+}
+
+static void open_link(shm_endpoint *e, int rank, int peer, const shm_peer *who)
+{
+    const segment *s = &e->segment;
+    shm_link *link = &e->links[peer];
+    *link = (shm_link){.out = open_ring(s, rank, peer),
+                       .in = open_ring(s, peer, rank),
+                       .writable_below = s->slot_count,
+                       .endpoint = e,
+                       .region = segment_region(s, peer),
+                       .world_rank = who->world_rank,
+                       .pid = who->pid};
+    link->likely_incoming = link->last_shuttle_in = link->in.parts.cells;
+    for (size_t i = 0; s->shuttle_spacing && i < SHUTTLES_PER_RING; i++)
+        link->shuttles[link->shuttles_held++] = link->out.parts.shuttles + i * s->shuttle_spacing;
 }
 
 shm_endpoint *shm_open_endpoint(const segment *s, int rank, const shm_peer *peers, bool single_copy)
@@ -23,13 +36,7 @@ shm_endpoint *shm_open_endpoint(const segment *s, int rank, const shm_peer *peer
                         .single_copy = single_copy};
     for (int peer = 0; peer < s->ranks; peer++) {
         if (peer != rank)
-            e->links[peer] = (shm_link){.out = open_ring(s, rank, peer),
-                                        .in = open_ring(s, peer, rank),
-                                        .writable_below = s->slot_count,
-                                        .endpoint = e,
-                                        .region = segment_region(s, peer),
-                                        .world_rank = peers[peer].world_rank,
-                                        .pid = peers[peer].pid};
+            open_link(e, rank, peer, &peers[peer]);
     }
     return e;
 }
@@ -58,8 +65,8 @@ shm_method shm_method_for(const shm_endpoint *e, const transfer_options *options
 {
     instruction_set isa = cpu_instruction_set();
     copy_kind copy = (copy_kind)options->values[OPTION_COPY];
-    int64_t cell_bytes = min64(options->values[OPTION_CELL_BYTES],
-                               (int64_t)e->segment.cell_space / MIN_CELLS_IN_RING);
+    int64_t cell_bytes =
+        min64(options->values[OPTION_CELL_BYTES], (int64_t)e->segment.largest_cell);
     return (shm_method){
         .protocol = e->single_copy ? (shm_protocol)options->values[OPTION_SHM] : SHM_CELLS,
         .element_bytes = element_bytes,
@@ -68,6 +75,7 @@ shm_method shm_method_for(const shm_endpoint *e, const transfer_options *options
         .pool_cell_bytes = whole_elements(POOL_CELL_BYTES, element_bytes),
         .copy_in = copy_kernel(copy == COPY_STREAM ? COPY_VECTOR : copy, isa),
         .bypass_ns = (uint32_t)options->values[OPTION_BYPASS_NS],
+        .shuttle = options->values[OPTION_SHUTTLE] && e->segment.shuttle_spacing,
         .copy_past_caches = copy_kernel(COPY_STREAM, isa),
         .copy_out = copy_kernel(copy, isa),
     };

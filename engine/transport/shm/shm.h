@@ -11,12 +11,16 @@
  * flag and then a cell. */
 enum { MAX_SLOTTED_BYTES = 4 * SLOT_PAYLOAD_BYTES };
 
+/* Only a cell of this size may bypass the caches. */
+enum { LARGE_CELL_BYTES = 4 * KIB };
+
 /* How one plan's messages move. */
 typedef struct {
     shm_protocol protocol;
     /* Whole elements, so that a receiver can reduce straight out of a frame. */
     uint32_t element_bytes, slot_bytes, cell_bytes, pool_cell_bytes;
     uint32_t bypass_ns;
+    bool shuttle;
     copy_function *copy_in, *copy_past_caches, *copy_out;
 } shm_method;
 
@@ -63,7 +67,12 @@ struct shm_link {
     shm_link *next_busy;
     /* Positions in the cells count up for ever. */
     uint64_t cells_written, cells_freed;
-    uint64_t next_cell_at; /* incoming */
+    /* See shuttle.h. */
+    char *shuttles[2 * SHUTTLES_PER_RING];
+    uint32_t shuttles_held;
+    bool shuttle_came_last;
+    const char *last_shuttle_in;
+    const char *likely_incoming; /* where the peer's next data will probably lie */
     /* How long a line from the peer's core takes to arrive: see send.c. */
     uint32_t distance_ns, large_cells;
     shm_endpoint *endpoint;
