@@ -13,7 +13,8 @@ typedef void line_function(char *target, const char *source);
 /* The lines in the middle are aligned to the target; the first and last overlap them. */
 __attribute__((always_inline)) static inline void copy_lines(char *target, const char *source,
                                                              size_t bytes, line_function *edge,
-                                                             line_function *middle)
+                                                             line_function *middle,
+                                                             bool two_streams)
 {
     if (bytes < CACHE_LINE_BYTES) {
         copy_short(target, source, bytes);
@@ -22,6 +23,15 @@ __attribute__((always_inline)) static inline void copy_lines(char *target, const
     size_t at = -(uintptr_t)target % CACHE_LINE_BYTES, last = bytes - CACHE_LINE_BYTES;
     if (at)
         edge(target, source);
+    if (two_streams && bytes >= TWO_STREAMS_FROM_BYTES) {
+        size_t half = (bytes - at) / 2 / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
+        for (size_t end = at + half; at < end; at += CACHE_LINE_BYTES) {
+            middle(target + at, source + at);
+            middle(target + at + half, source + at + half);
+            __asm__("" : "+r"(at));
+        }
+        at += half;
+    }
     for (; at <= last; at += CACHE_LINE_BYTES) {
         middle(target + at, source + at);
         /* Keeps the compiler from turning the loop back into memcpy. */
@@ -54,17 +64,17 @@ FOR_AVX512 static inline void line_avx512(char *target, const char *source)
 
 FOR_AVX2 static void copy_avx2(void *target, const void *source, size_t bytes)
 {
-    copy_lines(target, source, bytes, line_avx2, line_avx2);
+    copy_lines(target, source, bytes, line_avx2, line_avx2, true);
 }
 
 FOR_AVX512 static void copy_avx512(void *target, const void *source, size_t bytes)
 {
-    copy_lines(target, source, bytes, line_avx512, line_avx512);
+    copy_lines(target, source, bytes, line_avx512, line_avx512, true);
 }
 
 FOR_AVX2 static void copy_streamed(void *target, const void *source, size_t bytes)
 {
-    copy_lines(target, source, bytes, line_avx2, line_streamed);
+    copy_lines(target, source, bytes, line_avx2, line_streamed, false);
     _mm_sfence();
 }
 

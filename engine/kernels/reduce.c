@@ -1,5 +1,7 @@
 #include "kernels/reduce.h"
 
+#include "base/numbers.h"
+
 #include <float.h>
 #include <stdint.h>
 #include <string.h>

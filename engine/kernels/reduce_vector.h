@@ -2,8 +2,8 @@
  * VARIANT(name) giving distinct names and TARGET the set. */
 
 #define KERNEL(name, type, expression)                                                             \
-    TARGET static void VARIANT(name)(void *target, const void *left, const void *right,            \
-                                     size_t bytes, const void *context)                            \
+    TARGET __attribute__((always_inline)) static inline void VARIANT(name)(                        \
+        void *target, const void *left, const void *right, size_t bytes, const void *context)      \
     {                                                                                              \
         (void)context;                                                                             \
         typedef type element __attribute__((aligned(1), may_alias));                               \
@@ -16,14 +16,40 @@
         }                                                                                          \
     }
 
-#define ORDER_KERNELS(suffix, type)                                                                \
-    KERNEL(min_##suffix, type, a < b ? a : b)                                                      \
-    KERNEL(max_##suffix, type, a > b ? a : b)
+/* Only the types of long vectors get this: it takes ten times as long to compile. */
+#define TWO_STREAM_KERNEL(name, type, expression)                                                  \
+    KERNEL(name##_in_order, type, expression)                                                      \
+    TARGET __attribute__((noinline)) static void VARIANT(name##_in_halves)(                        \
+        char *target, const char *left, const char *right, size_t bytes)                           \
+    {                                                                                              \
+        size_t half = bytes / 2 / CACHE_LINE_BYTES * CACHE_LINE_BYTES;                             \
+        for (size_t low = 0, high = half; low < half;                                              \
+             low += CACHE_LINE_BYTES, high += CACHE_LINE_BYTES) {                                  \
+            VARIANT(name##_in_order)                                                               \
+            (target + low, left + low, right + low, CACHE_LINE_BYTES, NULL);                       \
+            VARIANT(name##_in_order)                                                               \
+            (target + high, left + high, right + high, CACHE_LINE_BYTES, NULL);                    \
+        }                                                                                          \
+        size_t rest = 2 * half;                                                                    \
+        VARIANT(name##_in_order)(target + rest, left + rest, right + rest, bytes - rest, NULL);    \
+    }                                                                                              \
+    TARGET static void VARIANT(name)(void *target, const void *left, const void *right,            \
+                                     size_t bytes, const void *context)                            \
+    {                                                                                              \
+        if (likely(bytes < TWO_STREAMS_FROM_BYTES))                                                \
+            VARIANT(name##_in_order)(target, left, right, bytes, context);                         \
+        else                                                                                       \
+            VARIANT(name##_in_halves)(target, left, right, bytes);                                 \
+    }
+
+#define ORDER_KERNELS(MAKE, suffix, type)                                                          \
+    MAKE(min_##suffix, type, a < b ? a : b)                                                        \
+    MAKE(max_##suffix, type, a > b ? a : b)
 
 #define REAL_KERNELS(type)                                                                         \
-    KERNEL(sum_##type, type, a + b)                                                                \
-    KERNEL(prod_##type, type, (a * b))                                                             \
-    ORDER_KERNELS(type, type)
+    TWO_STREAM_KERNEL(sum_##type, type, a + b)                                                     \
+    TWO_STREAM_KERNEL(prod_##type, type, (a * b))                                                  \
+    ORDER_KERNELS(TWO_STREAM_KERNEL, type, type)
 
 /* Signed types share the unsigned arithmetic, which wraps where theirs would overflow. */
 #define INTEGER_KERNELS(bits)                                                                      \
@@ -35,8 +61,8 @@
     KERNEL(band_##bits, uint##bits##_t, (a & b))                                                   \
     KERNEL(bor_##bits, uint##bits##_t, a | b)                                                      \
     KERNEL(bxor_##bits, uint##bits##_t, a ^ b)                                                     \
-    ORDER_KERNELS(int##bits, int##bits##_t)                                                        \
-    ORDER_KERNELS(uint##bits, uint##bits##_t)
+    ORDER_KERNELS(KERNEL, int##bits, int##bits##_t)                                                \
+    ORDER_KERNELS(KERNEL, uint##bits, uint##bits##_t)
 
 REAL_KERNELS(float)
 REAL_KERNELS(double)

@@ -96,7 +96,10 @@ axis axis_declared(const parameter *p)
 
 family family_declared(collective_id collective, const algorithm *a)
 {
-    family f = {.collective = collective, .algorithm = a, .any_lanes = a != &host_algorithm};
+    family f = {.collective = collective,
+                .algorithm = a,
+                .any_lanes = a != &host_algorithm,
+                .as_declared = true};
     for (int i = 0; i < AXIS_COUNT && a != &host_algorithm; i++)
         if (axis_parameter(a, i))
             f.axes[i] = axis_declared(axis_parameter(a, i));

@@ -39,7 +39,8 @@ typedef struct {
     const algorithm *algorithm;
     axis axes[AXIS_COUNT];
     text_list lanes, lane_weights;
-    bool any_lanes; /* the search makes its own sets from the lanes that it finds */
+    bool any_lanes;   /* the search makes its own sets from the lanes that it finds */
+    bool as_declared; /* the campaign left all the values to the algorithm */
 } family;
 
 typedef struct {

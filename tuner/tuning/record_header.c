@@ -30,11 +30,18 @@ static void put_texts(FILE *out, const text_list *list)
     fputc(';', out);
 }
 
+/* A parameter that is newer than the journal's format counts only where a campaign names it, so
+ * that older journals of that campaign still resume. */
+static bool is_in_digest(const family *f, int axis_index)
+{
+    return !f->as_declared || axis_index != MAX_PARAMETERS + OPTION_SHUTTLE;
+}
+
 static void put_family(FILE *out, const family *f)
 {
     fprintf(out, "%s %s %d", collective_names[f->collective], f->algorithm->name, f->any_lanes);
     for (int i = 0; i < AXIS_COUNT; i++)
-        for (int k = 0; k < f->axes[i].count; k++)
+        for (int k = 0; k < f->axes[i].count && is_in_digest(f, i); k++)
             fprintf(out, " %s=%" PRId64, axis_parameter(f->algorithm, i)->name,
                     f->axes[i].values[k]);
     put_texts(out, &f->lanes);

@@ -2,7 +2,7 @@
 
 #include "tests/unit.h"
 
-enum { ROOM = 1024, LONGEST = 400, UNTOUCHED = 0xee };
+enum { SPAN = 400, ROOM = TWO_STREAMS_FROM_BYTES + SPAN, UNTOUCHED = 0xee };
 
 static void check(copy_function *kernel, size_t length, size_t target_at, size_t source_at)
 {
@@ -21,9 +21,13 @@ static void every_kernel_copies_its_range_and_no_more(void **state)
     (void)state;
     for (int isa = 0; isa <= (int)cpu_instruction_set(); isa++) {
         for (int kind = 0; kind < COPY_KIND_COUNT; kind++) {
-            for (size_t length = 0; length <= LONGEST; length++) {
-                for (size_t at = CACHE_LINE_BYTES; at < 2UL * CACHE_LINE_BYTES; at += 21)
-                    check(copy_kernel(kind, isa), length, at, (at * length) % CACHE_LINE_BYTES);
+            for (size_t length = 0; length <= SPAN; length++) {
+                for (size_t at = CACHE_LINE_BYTES; at < 2UL * CACHE_LINE_BYTES; at += 21) {
+                    size_t source_at = (at * length) % CACHE_LINE_BYTES;
+                    check(copy_kernel(kind, isa), length, at, source_at);
+                    check(copy_kernel(kind, isa), TWO_STREAMS_FROM_BYTES - SPAN / 2 + length, at,
+                          source_at);
+                }
             }
         }
     }

@@ -107,6 +107,17 @@ static void the_stored_journal_still_resumes(void **state)
     simulation_release(&s);
 }
 
+static void a_sweep_of_all_values_keeps_its_released_digest(void **state)
+{
+    simulation s = fresh("bytes: 2k, sweep: {bcast: {linear: all}}");
+    json_t *header = record_header(&s.tuning, &s.campaign, &sample_machine);
+    assert_string_equal(
+        json_string_value(json_object_get(json_object_get(header, "campaign"), "sweep")),
+        "131be34c3cc42047");
+    json_decref(header);
+    simulation_release(&s);
+}
+
 static void expect_refusal(const char *keys, const machine_kind *kind, const char *text,
                            const char *cause)
 {
@@ -161,6 +172,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_journal_cut_anywhere_gives_the_table_of_its_whole_lines),
         cmocka_unit_test(the_stored_journal_still_resumes),
+        cmocka_unit_test(a_sweep_of_all_values_keeps_its_released_digest),
         cmocka_unit_test(foreign_and_damaged_journals_are_refused),
         cmocka_unit_test(the_stored_profile_puts_the_budget_where_the_time_went),
     };
