@@ -21,14 +21,14 @@ rules:
   - {collective: [gather, scatter], l3s: 2-inf, ranks: 3-inf, bytes: 0-4KiB, use: hierarchical}
   - {collective: alltoall, l3s: 2-inf, ranks: 32-inf, bytes: 0-64, use: hierarchical}
 
-  # Two ranks. Past the size of a cache, writing round it beats filling it.
-  - {collective: [bcast, gather, scatter, reduce, allreduce, scan, exscan, allgather, alltoall,
-                  allgatherv, reduce_scatter_block, reduce_scatter],
-     ranks: 1-2, bytes: 0-64KiB, use: linear}
+  # Two ranks. Cells cost a flag each, but a one-way message needs a few to keep both ends busy.
+  - {collective: [bcast, gather, scatter, reduce, scan, exscan], ranks: 1-2, bytes: 0-64KiB,
+     use: "linear:cell_bytes=16KiB"}
+  # Past the size of a cache, writing round it beats filling it.
   - {collective: [gather, scatter, allgather, allgatherv, alltoall], ranks: 1-2, bytes: 4MiB-inf,
-     use: "linear:cell_bytes=32KiB,copy=stream"}
-  - {collective: [bcast, gather, scatter, allgather, allgatherv, alltoall], ranks: 1-2,
-     use: "linear:cell_bytes=32KiB"}
+     use: "linear:cell_bytes=64KiB,copy=stream"}
+  - {collective: [bcast, gather, gatherv, scatter, scatterv, allgather, allgatherv, alltoall,
+                  alltoallv, alltoallw], ranks: 1-2, use: "linear:cell_bytes=32KiB"}
   - {collective: [reduce, allreduce, scan, exscan, reduce_scatter_block, reduce_scatter],
      ranks: 1-2, bytes: 0-16MiB, use: "linear:cell_bytes=32KiB"}
 
