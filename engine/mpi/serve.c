@@ -67,7 +67,7 @@ int serve_later(const arguments *a, form_id form, hint_wish wish, task *k, hando
         if (form == FORM_PERSISTENT)
             tr.call.key.hint = (uint8_t)hint_agree(t, wish, t->hint);
         prepared *plan;
-        if ((result = decide_later(t, &tr, &plan, h)) == MPI_SUCCESS)
+        if ((result = decide_later(a, t, &tr, &plan, h)) == MPI_SUCCESS)
             make_task(a, t, &tr, plan, k);
     } else {
         result = serve_untranslated(a, t, form, &tr, h);

@@ -2,6 +2,7 @@
  * it would without the engine. */
 #pragma once
 
+#include "mpi/declined.h"
 #include "mpi/handover.h"
 #include "mpi/hint.h"
 #include "mpi/memo.h"
@@ -39,6 +40,8 @@ ALWAYS_INLINE int serve_with_lists(const arguments *a, team *t, int64_t *lists, 
     bool gathers = !plan && reduces && runtime.settings.reproducible && must_gather(a->collective);
     if (!gathers && !collective_is_ragged(a->collective))
         memo_note(a, &tr, t, plan);
+    else if (!gathers && !plan)
+        declined_note(a, &tr, t);
     if (!plan && !gathers)
         return hand_to_host(t, &tr.call.key, reason, h);
     if (unlikely(!plan || tr.send.staged || tr.recv.staged || (reduces && !tr.kernel))) {
@@ -64,12 +67,17 @@ ALWAYS_INLINE int serve_blocking(const arguments *a, handover *h)
 int serve_later(const arguments *a, form_id form, hint_wish wish, task *k, handover *h);
 
 /* The two halves of serve_later for a translated call. The second follows if the first succeeds. */
-ALWAYS_INLINE int decide_later(team *t, const translation *tr, prepared **plan, handover *h)
+ALWAYS_INLINE int decide_later(const arguments *a, team *t, const translation *tr, prepared **plan,
+                               handover *h)
 {
     const char *reason;
     *plan = operation_prepare(t, &tr->call, &reason);
     if (*plan || (runtime.settings.reproducible && must_gather(tr->call.key.collective)))
         return MPI_SUCCESS;
+    if (tr->call.key.form == FORM_NONBLOCKING) {
+        arguments copy = *a;
+        declined_note(&copy, tr, t);
+    }
     return hand_to_host(t, &tr->call.key, reason, h);
 }
 

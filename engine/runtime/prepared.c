@@ -5,9 +5,7 @@
 #include "runtime/short_plan.h"
 #include "runtime/world.h"
 
-/* Setting a team up costs about as much as a few small calls to the host, or a fraction of a large
- * one, and most communicators do not live to repay that. */
-enum { CALLS_TO_EARN_A_TEAM = 3, BYTES_TO_EARN_A_TEAM = 64 * KIB, BLOCK_LISTS = 4 };
+enum { BLOCK_LISTS = 4 };
 
 void prepared_destroy(prepared *p)
 {

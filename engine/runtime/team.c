@@ -167,6 +167,7 @@ uint64_t team_agree_on_ids(team *t)
 
 void team_make_ready(team *t)
 {
+    teams_changed();
     /* If one rank sees a stranger, all do. */
     group *g = group_create(t->comm, t->size);
     uint64_t first = g ? team_agree_on_ids(t) : 0;

@@ -18,6 +18,10 @@ enum {
     TEAM_ID_BLOCK = 256,
 };
 
+/* Setting a team up costs about as much as a few small calls to the host, or a fraction of a large
+ * one, and most communicators do not live to repay that. */
+enum { CALLS_TO_EARN_A_TEAM = 3, BYTES_TO_EARN_A_TEAM = 64 * 1024 };
+
 typedef struct group group;
 
 typedef struct team {
@@ -52,6 +56,12 @@ team *team_find(MPI_Comm comm);
 static inline team *team_of(MPI_Comm comm)
 {
     return comm == MPI_COMM_WORLD ? world_team : team_find(comm);
+}
+
+/* While it does, every rank must bring each call to operation_prepare. */
+static inline bool team_still_counts_calls(const team *t)
+{
+    return !t->group && !t->host_reason && t->calls_before_ready < CALLS_TO_EARN_A_TEAM;
 }
 
 /* Frees or disconnects the communicator by `host_call`. Meanwhile it has no team, so collectives in

@@ -1,7 +1,7 @@
 /* What the drop-in costs where it has nothing to gain. Rank 0 prints JSON.
  *   init-engine, init-host   the slowest rank's time in MPI_Init or PMPI_Init
  *   calls                    MPI_X against PMPI_X in alternating batches; needs
- * TUTTI_USE=bcast=host */
+ *                            TUTTI_USE='bcast=host;allgatherv=host' */
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -50,6 +50,22 @@ static void handed_to_host(bool engine)
 {
     double value = 1;
     (engine ? MPI_Bcast : PMPI_Bcast)(&value, 1, MPI_DOUBLE, 0, MPI_COMM_SELF);
+}
+
+static void nonblocking_to_host(bool engine)
+{
+    double value = 1;
+    MPI_Request request;
+    (engine ? MPI_Ibcast : PMPI_Ibcast)(&value, 1, MPI_DOUBLE, 0, MPI_COMM_SELF, &request);
+    (engine ? MPI_Wait : PMPI_Wait)(&request, MPI_STATUS_IGNORE);
+}
+
+static void ragged_to_host(bool engine)
+{
+    double own = 1, all;
+    int count = 1, place = 0;
+    (engine ? MPI_Allgatherv : PMPI_Allgatherv)(&own, 1, MPI_DOUBLE, &all, &count, &place,
+                                                MPI_DOUBLE, MPI_COMM_SELF);
 }
 
 static int rising(const void *a, const void *b)
@@ -102,6 +118,8 @@ int main(int argc, char **argv)
         compare("dup_allreduce_free", dup_allreduce_free, rank == 0);
         compare("split_allreduce_free", split_allreduce_free, rank == 0);
         compare("handed_to_host", handed_to_host, rank == 0);
+        compare("nonblocking_to_host", nonblocking_to_host, rank == 0);
+        compare("ragged_to_host", ragged_to_host, rank == 0);
         PMPI_Comm_free(&unseen);
     } else if (rank == 0) {
         printf("%.2f\n", init_ns / 1e6);

@@ -30,8 +30,7 @@ static int serve_request(const arguments *a, form_id form, hint_wish wish, MPI_R
     return issue(r, a->comm, form, handle);
 }
 
-/* The common case inline, and without a request until it is needed, so that handing a call to the
- * host costs little. */
+/* The common case inline, and without a request until it is needed. */
 ALWAYS_INLINE int serve_nonblocking(const arguments *a, MPI_Request *handle, handover *h)
 {
     team *t = team_of(a->comm);
@@ -42,7 +41,7 @@ ALWAYS_INLINE int serve_nonblocking(const arguments *a, MPI_Request *handle, han
         return serve_request(&copy, FORM_NONBLOCKING, NO_WISH, handle, h);
     }
     prepared *plan;
-    if (decide_later(t, &tr, &plan, h) == TO_HOST)
+    if (decide_later(a, t, &tr, &plan, h) == TO_HOST)
         return TO_HOST;
     arguments copy = *a;
     engine_request *r = request_take();
@@ -65,6 +64,8 @@ ALWAYS_INLINE int serve_nonblocking(const arguments *a, MPI_Request *handle, han
 #define REMEMBERED(function, id, parameters, width, remembers, otherwise)                          \
     {                                                                                              \
         const arguments a = ARGUMENTS(id, parameters, width);                                      \
+        if (collective_is_ragged(id) && was_declined(&a, FORM_BLOCKING))                           \
+            return P##function(parameters(PASS) comm);                                             \
         if (unlikely(!remembers(&a)))                                                              \
             return otherwise(parameters(PASS) comm);                                               \
         return memo_run_last(&a) ? MPI_SUCCESS : P##function(parameters(PASS) comm);               \
@@ -83,10 +84,20 @@ ALWAYS_INLINE int serve_nonblocking(const arguments *a, MPI_Request *handle, han
     EXPORTED int MPI_##Name##suffix(parameters(DECLARE_##width) MPI_Comm comm)                     \
     REMEMBERED(MPI_##Name##suffix, id, parameters, width, memo_repeats_last, look_up_##name##suffix)\
                                                                                                    \
-    EXPORTED int MPI_I##name##suffix(parameters(DECLARE_##width) MPI_Comm comm,                    \
-                                     MPI_Request *request)                                         \
+    __attribute__((noinline))                                                                      \
+    static int work_out_i##name##suffix(parameters(DECLARE_##width) MPI_Comm comm,                 \
+                                        MPI_Request *request)                                      \
     BODY(MPI_I##name##suffix, id, parameters, width,                                               \
          serve_nonblocking(&a, request, &h), comm, request)                                        \
+                                                                                                   \
+    EXPORTED int MPI_I##name##suffix(parameters(DECLARE_##width) MPI_Comm comm,                    \
+                                     MPI_Request *request)                                         \
+    {                                                                                              \
+        const arguments a = ARGUMENTS(id, parameters, width);                                      \
+        return was_declined(&a, FORM_NONBLOCKING)                                                  \
+                   ? PMPI_I##name##suffix(parameters(PASS) comm, request)                          \
+                   : work_out_i##name##suffix(parameters(PASS) comm, request);                     \
+    }                                                                                              \
                                                                                                    \
     EXPORTED int MPI_##Name##_init##suffix(parameters(DECLARE_##width) MPI_Comm comm,              \
                                            MPI_Info info, MPI_Request *request)                    \

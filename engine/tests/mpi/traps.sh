@@ -25,6 +25,14 @@ expect_status 0 timeout 60 "$MPIEXEC" -n 1 mpi-traps ranks_agree : \
     -n 1 env TUTTI_DISABLE=1 TUTTI_TABLE=missing.yaml TUTTI_USE=all=host mpi-traps ranks_agree
 unset TUTTI_USE
 
+cat >declined.yaml <<'END'
+format: tutti-table/1
+rules:
+  - {collective: allreduce, op: sum, bytes: 0-16, use: host}
+  - {collective: allgatherv, bytes: 0-16, use: host}
+END
+launch 2 env -u TUTTI_PROFILE TUTTI_TABLE=declined.yaml mpi-traps declined_calls_stay_apart
+
 cat >hints.yaml <<'END'
 format: tutti-table/1
 rules:
