@@ -29,6 +29,7 @@ rules:
      use: "linear:cell_bytes=64KiB,copy=stream"}
   - {collective: [bcast, gather, gatherv, scatter, scatterv, allgather, allgatherv, alltoall,
                   alltoallv, alltoallw], ranks: 1-2, use: "linear:cell_bytes=32KiB"}
+  - {collective: allreduce, ranks: 2, bytes: 64KiB-inf, use: "ring:cell_bytes=32KiB"}
   - {collective: [reduce, allreduce, scan, exscan, reduce_scatter_block, reduce_scatter],
      ranks: 1-2, bytes: 0-16MiB, use: "linear:cell_bytes=32KiB"}
 

@@ -45,7 +45,7 @@ enum {
      */
     HEAP_EFFECT_SIZES = 3,
     REPEATED_LAUNCHES = 3,
-    SHARED_CACHE_BYTES = 4 * MIB,
+    SHARED_CACHE_BYTES = 2 * MIB,
 };
 
 typedef struct {

@@ -14,7 +14,10 @@ enum {
     /* Long enough for the news of a start to cross the slowest path between two sockets. */
     NOTICE_NS = 1000,
     NOTICE_NS_PER_RANK = 10,
-    ECHO_BATCHES = 5,
+    /* A line also takes longer if its page's home is far away, which a hypervisor hides. So each
+     * batch has a page of its own, and the quickest counts. */
+    ECHO_BATCHES = 8,
+    ECHO_SPACING = 32 * KIB,
     ECHOES_PER_BATCH = 8,
     UNUSED_TAG = 1,
 };
@@ -128,27 +131,32 @@ void meeting_finish(meeting *m)
     meet(m, m->crowded);
 }
 
+static void echo(meeting *m, flag *pair)
+{
+    uint64_t sequence = ++m->echoes;
+    bool first = m->node_rank == 0;
+    if (first)
+        raise_flag(&pair[0], sequence);
+    await(m, &pair[first], sequence);
+    if (!first)
+        raise_flag(&pair[1], sequence);
+}
+
 double meeting_core_ns(meeting *m)
 {
     int last = m->node_size - 1;
     if (m->crowded || last == 0 || (m->node_rank != 0 && m->node_rank != last))
         return 0;
-    bool first = m->node_rank == 0;
-    flag *mine = &m->flags[m->node_rank].echo, *theirs = &m->flags[last - m->node_rank].echo;
     double one_way[ECHO_BATCHES];
-    for (int batch = 0; batch < ECHO_BATCHES; batch++) {
+    for (size_t batch = 0; batch < ECHO_BATCHES; batch++) {
+        flag *pair = (flag *)(m->echo_pages + batch * ECHO_SPACING);
+        echo(m, pair);
         int64_t began = clock_ns();
-        for (int i = 0; i < ECHOES_PER_BATCH; i++) {
-            uint64_t sequence = ++m->echoes;
-            if (first)
-                raise_flag(mine, sequence);
-            await(m, theirs, sequence);
-            if (!first)
-                raise_flag(mine, sequence);
-        }
+        for (int i = 0; i < ECHOES_PER_BATCH; i++)
+            echo(m, pair);
         one_way[batch] = (double)(clock_ns() - began) / (2 * ECHOES_PER_BATCH);
     }
-    return m->rank == 0 ? median(one_way, ECHO_BATCHES) : 0;
+    return m->rank == 0 ? quantile(one_way, ECHO_BATCHES, 0) : 0;
 }
 
 static void survey(meeting *m)
@@ -178,13 +186,14 @@ static void survey(meeting *m)
 
 static void share_flags(meeting *m, MPI_Comm node)
 {
-    size_t bytes = (size_t)m->node_size * sizeof(rank_flags);
+    size_t bytes = (size_t)m->node_size * sizeof(rank_flags) + (size_t)ECHO_BATCHES * ECHO_SPACING;
     MPI_Aint size = m->node_rank == 0 ? (MPI_Aint)(bytes + FLAG_BYTES) : 0;
     char *memory;
     int unit;
     PMPI_Win_allocate_shared(size, 1, MPI_INFO_NULL, node, &memory, &m->window);
     PMPI_Win_shared_query(m->window, 0, &size, &unit, &memory);
     m->flags = (rank_flags *)(memory + (-(uintptr_t)memory % FLAG_BYTES));
+    m->echo_pages = (char *)(m->flags + m->node_size);
     if (m->node_rank == 0)
         memset(m->flags, 0, bytes);
 }

@@ -18,7 +18,7 @@ typedef struct {
 
 /* What one rank writes. */
 typedef struct {
-    flag arrival, echo, exchange[2];
+    flag arrival, exchange[2];
 } rank_flags;
 
 typedef struct {
@@ -29,6 +29,7 @@ typedef struct {
     job_shape shape;
     bool crowded, unbound;
     rank_flags *flags; /* by rank within the node */
+    char *echo_pages;
     uint64_t arrivals, echoes, exchanges;
 } meeting;
 

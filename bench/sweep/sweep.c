@@ -4,8 +4,10 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "harness/placement.h"
 #include "sweep/host_faults.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,6 +20,9 @@ enum {
     AMPLE_ROUNDS = 7,
     AMPLE_SHARES = 6,
 };
+
+/* Time for naps, as a share of a pass: more until the launch has seen the cores near and far. */
+static const double NAP_SHARE = 0.1, NAP_SHARE_WHILE_UNMOVED = 0.35, FAR_OVER_NEAR = 2.5;
 
 /* The engine too may hand the call to the host. */
 static bool would_crash(sweep *s, const workload *w, const char *use)
@@ -101,13 +106,31 @@ static bool run_pass(sweep *s, int pass, int64_t budget_ns, int64_t deadline)
     return true;
 }
 
+static bool cores_have_moved(const sweep *s)
+{
+    enum { FEW_ROUNDS = 4 };
+    const point *p = &s->results->points[s->heats[0].first_point];
+    double least = INFINITY;
+    int far = 0;
+    for (int i = 0; i < p->sample_count; i++)
+        least = fmin(least, p->samples[i].core_ns);
+    for (int i = 0; i < p->sample_count; i++)
+        far += p->samples[i].core_ns > FAR_OVER_NEAR * least;
+    return far >= FEW_ROUNDS && p->sample_count - far >= FEW_ROUNDS;
+}
+
 void sweep_run(sweep *s, int64_t budget_ns, int most_rounds)
 {
     int64_t deadline = clock_ns() + budget_ns;
     for (int pass = 0; pass < most_rounds; pass++) {
-        show_progress(s, pass, deadline - clock_ns());
+        int64_t began = clock_ns();
+        show_progress(s, pass, deadline - began);
         if (!run_pass(s, pass, budget_ns, deadline))
             break;
+        int64_t now = clock_ns();
+        double share = cores_have_moved(s) ? NAP_SHARE : NAP_SHARE_WHILE_UNMOVED;
+        let_the_cores_move(s->harness,
+                           min64((int64_t)((double)(now - began) * share), deadline - now));
     }
     show_progress(s, 0, 0);
 }
