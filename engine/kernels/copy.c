@@ -10,11 +10,36 @@ static void copy_libc(void *target, const void *source, size_t bytes)
 
 typedef void line_function(char *target, const char *source);
 
+/* How many parts of a long copy advance together, and by how many lines at a time. */
+typedef struct {
+    size_t streams, lines;
+} interleaving;
+
+static const interleaving IN_ORDER = {1, 1}, FROM_A_CACHE = {2, 1}, FROM_MEMORY = {4, 2};
+
+/* Returns how many bytes it has copied. */
+__attribute__((always_inline)) static inline size_t
+copy_interleaved(char *target, const char *source, size_t bytes, line_function *line,
+                 interleaving how)
+{
+    size_t turn = how.lines * CACHE_LINE_BYTES;
+    /* An odd number of turns keeps the parts out of each other's cache sets. */
+    size_t part = ((bytes / how.streams / turn - 1) | 1) * turn;
+    for (size_t at = 0; at < part; at += turn) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < how.streams * how.lines; i++) {
+            size_t place = at + i / how.lines * part + i % how.lines * CACHE_LINE_BYTES;
+            line(target + place, source + place);
+        }
+    }
+    return how.streams * part;
+}
+
 /* The lines in the middle are aligned to the target; the first and last overlap them. */
 __attribute__((always_inline)) static inline void copy_lines(char *target, const char *source,
                                                              size_t bytes, line_function *edge,
                                                              line_function *middle,
-                                                             bool two_streams)
+                                                             interleaving how)
 {
     if (bytes < CACHE_LINE_BYTES) {
         copy_short(target, source, bytes);
@@ -23,15 +48,8 @@ __attribute__((always_inline)) static inline void copy_lines(char *target, const
     size_t at = -(uintptr_t)target % CACHE_LINE_BYTES, last = bytes - CACHE_LINE_BYTES;
     if (at)
         edge(target, source);
-    if (two_streams && bytes >= TWO_STREAMS_FROM_BYTES) {
-        size_t half = (bytes - at) / 2 / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
-        for (size_t end = at + half; at < end; at += CACHE_LINE_BYTES) {
-            middle(target + at, source + at);
-            middle(target + at + half, source + at + half);
-            __asm__("" : "+r"(at));
-        }
-        at += half;
-    }
+    if (how.streams > 1 && bytes >= INTERLEAVED_FROM_BYTES)
+        at += copy_interleaved(target + at, source + at, bytes - at, middle, how);
     for (; at <= last; at += CACHE_LINE_BYTES) {
         middle(target + at, source + at);
         /* Keeps the compiler from turning the loop back into memcpy. */
@@ -64,17 +82,23 @@ FOR_AVX512 static inline void line_avx512(char *target, const char *source)
 
 FOR_AVX2 static void copy_avx2(void *target, const void *source, size_t bytes)
 {
-    copy_lines(target, source, bytes, line_avx2, line_avx2, true);
+    copy_lines(target, source, bytes, line_avx2, line_avx2, FROM_A_CACHE);
 }
 
 FOR_AVX512 static void copy_avx512(void *target, const void *source, size_t bytes)
 {
-    copy_lines(target, source, bytes, line_avx512, line_avx512, true);
+    copy_lines(target, source, bytes, line_avx512, line_avx512, FROM_A_CACHE);
 }
 
 FOR_AVX2 static void copy_streamed(void *target, const void *source, size_t bytes)
 {
-    copy_lines(target, source, bytes, line_avx2, line_streamed, false);
+    copy_lines(target, source, bytes, line_avx2, line_streamed, FROM_MEMORY);
+    _mm_sfence();
+}
+
+FOR_AVX2 static void copy_streamed_in_order(void *target, const void *source, size_t bytes)
+{
+    copy_lines(target, source, bytes, line_avx2, line_streamed, IN_ORDER);
     _mm_sfence();
 }
 
@@ -95,4 +119,14 @@ copy_function *copy_kernel(copy_kind kind, instruction_set isa)
 #endif
     };
     return kernels[kind][isa] ? kernels[kind][isa] : copy_libc;
+}
+
+copy_function *copy_kernel_past_caches(instruction_set isa)
+{
+#if defined(__x86_64__)
+    if (isa != ISA_PORTABLE)
+        return copy_streamed_in_order;
+#endif
+    (void)isa;
+    return copy_libc;
 }

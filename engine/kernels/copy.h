@@ -13,6 +13,9 @@ typedef void copy_function(void *target, const void *source, size_t bytes);
 /* A kind that this architecture lacks is served by memcpy. */
 copy_function *copy_kernel(copy_kind kind, instruction_set isa);
 
+/* For a source that is in this core's cache, and a target that another core will read. */
+copy_function *copy_kernel_past_caches(instruction_set isa);
+
 static inline void copy_both_ends(char *target, const char *source, size_t bytes, size_t width)
 {
     memcpy(target, source, width);

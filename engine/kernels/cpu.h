@@ -1,9 +1,9 @@
 /* Which vector instructions the kernels may use. */
 #pragma once
 
-/* From this length a kernel works through both halves of its data at once. The hardware prefetches
- * each stream separately, so more lines from another core are then on their way. */
-enum { TWO_STREAMS_FROM_BYTES = 4096 };
+/* From this length a kernel works through several parts of its data at once. The hardware
+ * prefetches each stream separately, so more lines from another core are then on their way. */
+enum { INTERLEAVED_FROM_BYTES = 4096 };
 
 typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_COUNT } instruction_set;
 

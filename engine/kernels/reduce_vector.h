@@ -36,7 +36,7 @@
     TARGET static void VARIANT(name)(void *target, const void *left, const void *right,            \
                                      size_t bytes, const void *context)                            \
     {                                                                                              \
-        if (likely(bytes < TWO_STREAMS_FROM_BYTES))                                                \
+        if (likely(bytes < INTERLEAVED_FROM_BYTES))                                                \
             VARIANT(name##_in_order)(target, left, right, bytes, context);                         \
         else                                                                                       \
             VARIANT(name##_in_halves)(target, left, right, bytes);                                 \

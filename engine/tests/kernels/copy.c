@@ -2,7 +2,7 @@
 
 #include "tests/unit.h"
 
-enum { SPAN = 400, ROOM = TWO_STREAMS_FROM_BYTES + SPAN, UNTOUCHED = 0xee };
+enum { SPAN = 1200, ROOM = INTERLEAVED_FROM_BYTES + SPAN + 2 * CACHE_LINE_BYTES, UNTOUCHED = 0xee };
 
 static void check(copy_function *kernel, size_t length, size_t target_at, size_t source_at)
 {
@@ -16,20 +16,24 @@ static void check(copy_function *kernel, size_t length, size_t target_at, size_t
     assert_memory_equal(target, expected, ROOM);
 }
 
+static void check_lengths(copy_function *kernel)
+{
+    for (size_t length = 0; length <= SPAN; length++) {
+        for (size_t at = CACHE_LINE_BYTES; at < 2UL * CACHE_LINE_BYTES; at += 21) {
+            size_t source_at = (at * length) % CACHE_LINE_BYTES;
+            check(kernel, length, at, source_at);
+            check(kernel, INTERLEAVED_FROM_BYTES - CACHE_LINE_BYTES + length, at, source_at);
+        }
+    }
+}
+
 static void every_kernel_copies_its_range_and_no_more(void **state)
 {
     (void)state;
     for (int isa = 0; isa <= (int)cpu_instruction_set(); isa++) {
-        for (int kind = 0; kind < COPY_KIND_COUNT; kind++) {
-            for (size_t length = 0; length <= SPAN; length++) {
-                for (size_t at = CACHE_LINE_BYTES; at < 2UL * CACHE_LINE_BYTES; at += 21) {
-                    size_t source_at = (at * length) % CACHE_LINE_BYTES;
-                    check(copy_kernel(kind, isa), length, at, source_at);
-                    check(copy_kernel(kind, isa), TWO_STREAMS_FROM_BYTES - SPAN / 2 + length, at,
-                          source_at);
-                }
-            }
-        }
+        for (int kind = 0; kind < COPY_KIND_COUNT; kind++)
+            check_lengths(copy_kernel(kind, isa));
+        check_lengths(copy_kernel_past_caches(isa));
     }
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Even single bytes are enough for two streams and a remainder. */
-enum { ELEMENTS = TWO_STREAMS_FROM_BYTES + 131, ROOM = 32 * ELEMENTS + 1 };
+enum { ELEMENTS = INTERLEAVED_FROM_BYTES + 131, ROOM = 32 * ELEMENTS + 1 };
 
 #define EXPECT(op, type_id, type, left, right, result)                                             \
     do {                                                                                           \

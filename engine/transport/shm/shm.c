@@ -76,7 +76,7 @@ shm_method shm_method_for(const shm_endpoint *e, const transfer_options *options
         .copy_in = copy_kernel(copy == COPY_STREAM ? COPY_VECTOR : copy, isa),
         .bypass_ns = (uint32_t)options->values[OPTION_BYPASS_NS],
         .shuttle = options->values[OPTION_SHUTTLE] && e->segment.shuttle_spacing,
-        .copy_past_caches = copy_kernel(COPY_STREAM, isa),
+        .copy_past_caches = copy_kernel_past_caches(isa),
         .copy_out = copy_kernel(copy, isa),
     };
 }
