@@ -179,17 +179,62 @@ static void run_until_still(shm_endpoint *a, shm_endpoint *b)
         moved = shm_progress(a) | shm_progress(b);
 }
 
+static void open_pair(segment *s, shm_endpoint **a, shm_endpoint **b)
+{
+    mode_t mode;
+    failure why;
+    assert_true(attach(s, 2, ROOMY, &mode, &why));
+    shm_peer peers[] = {{0, getpid()}, {1, getpid()}};
+    *a = shm_open_endpoint(s, 0, peers, false);
+    *b = shm_open_endpoint(s, 1, peers, false);
+}
+
+/* Returns whether the message went in the ring's own cells. */
+static bool pass_message(shm_link *from, shm_link *to, const shm_method *method, int serial)
+{
+    char sent[KIB], got[KIB];
+    memset(sent, serial, sizeof sent);
+    shm_transfer out = {method, 0, KIB, sent}, in = {method, 0, KIB, NULL, got};
+    uint64_t before = from->cells_written;
+    shm_send(from, &out);
+    assert_true(out.complete);
+    shm_receive(to, &in);
+    await(to->endpoint, &in);
+    assert_memory_equal(got, sent, KIB);
+    return from->cells_written != before;
+}
+
+static void answers_use_shuttles_and_a_one_way_stream_the_ring(void **state)
+{
+    (void)state;
+    segment s;
+    shm_endpoint *a, *b;
+    open_pair(&s, &a, &b);
+    shm_link *there = shm_link_to(a, 1), *back = shm_link_to(b, 0);
+    transfer_options options = transfer_options_default();
+    shm_method method = shm_method_for(a, &options, 1);
+    for (int i = 0; i < ROUNDS; i++)
+        assert_int_equal(pass_message(there, back, &method, i), i >= SHUTTLES_PER_RING);
+    for (int i = 0; i < ROUNDS; i++) {
+        assert_false(pass_message(back, there, &method, i));
+        assert_false(pass_message(there, back, &method, -i));
+    }
+    assert_int_equal(there->shuttles_held + back->shuttles_held, 2 * SHUTTLES_PER_RING);
+    options.values[OPTION_SHUTTLE] = false;
+    method = shm_method_for(a, &options, 1);
+    assert_true(pass_message(back, there, &method, 1));
+    shm_close_endpoint(a);
+    shm_close_endpoint(b);
+    segment_detach(&s);
+}
+
 static void a_stream_that_nobody_wants_yet_is_paused_and_others_pass_it(void **state)
 {
     (void)state;
     enum { STREAM_BYTES = 32 * MIB };
     segment s;
-    mode_t mode;
-    failure why;
-    assert_true(attach(&s, 2, ROOMY, &mode, &why));
-    shm_peer peers[] = {{0, getpid()}, {1, getpid()}};
-    shm_endpoint *a = shm_open_endpoint(&s, 0, peers, false),
-                 *b = shm_open_endpoint(&s, 1, peers, false);
+    shm_endpoint *a, *b;
+    open_pair(&s, &a, &b);
     transfer_options options = transfer_options_default();
     shm_method method = shm_method_for(a, &options, 1);
     char *sent = (char *)values_of(0, 0, 0, STREAM_BYTES), *got = allocate(1, STREAM_BYTES),
@@ -241,6 +286,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_protocol_delivers_through_large_rings),
         cmocka_unit_test(every_protocol_delivers_through_rings_that_fill_up),
+        cmocka_unit_test(answers_use_shuttles_and_a_one_way_stream_the_ring),
         cmocka_unit_test(a_stream_that_nobody_wants_yet_is_paused_and_others_pass_it),
         cmocka_unit_test(a_region_is_private_and_within_its_limits),
     };

@@ -159,6 +159,10 @@ static void options_that_cannot_matter_make_no_candidate(void **state)
     assert_true(are_alike("linear:shm=read", "linear:shm=read,cell_bytes=1k", MIB, 1, 2));
     assert_true(are_alike("linear", "linear:cell_bytes=32k", 2048, 1, 2));
     assert_false(are_alike("linear", "linear:cell_bytes=1k", 2048, 1, 2));
+    assert_true(are_alike("linear", "linear:shuttle=false,bypass_ns=0", 8, 1, 2));
+    assert_false(are_alike("linear", "linear:shuttle=false", 128, 1, 2));
+    assert_true(are_alike("linear", "linear:bypass_ns=0", 2048, 1, 2));
+    assert_false(are_alike("linear", "linear:bypass_ns=0", MIB, 1, 2));
     assert_true(are_alike("linear", "linear:lanes=tcp/a", MIB, 1, 2));
     assert_true(are_alike("linear", "linear:shm=read,lanes=mpi,min_chunk=4k", MIB, 2, 1));
     assert_false(are_alike("linear", "linear:lanes=tcp/a", MIB, 2, 1));
