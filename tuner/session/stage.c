@@ -119,7 +119,8 @@ json_t *stage_run(const stage *s, const campaign *c, const tuning *t, const step
     const platform *p = find_platform(s, cv->shape);
     if (!p->harness)
         return NULL;
-    live l = {t, p->harness, .subject = {next->curve, next->bytes, curve_name(cv, next->bytes)}};
+    live l = {t, p->harness,
+              .subject = {next->curve, next->bytes, curve_name(cv, next->bytes), NULL}};
     arena a = {curve_workload(cv, next->bytes), p->layout, .context = &l, .admits = admits,
                .round = run_round};
     call_signature call = workload_signature(&a.work, p->layout);
