@@ -74,8 +74,6 @@ static void write_last_words(fault_kind kind)
 static void look(void)
 {
     int64_t age_ns = clock_ns() - watch.turn_began_ns;
-    if (stop_is_asked)
-        watch.last_words[0] = '\0'; /* if a kill follows, it is not the candidate's doing */
     if (!watch.subject.spec)
         return;
     if (age_ns > watch.limit_ns) {
@@ -85,7 +83,10 @@ static void look(void)
                   watch.subject.spec, watch.subject.point, duration_format(watch.limit_ns).text);
         _exit(EXIT_FINDING);
     }
+    /* Open MPI's launcher also sends SIGTERM when a rank has crashed, but then a kill follows at
+     * once. So the turn's last words stand until here. */
     if (stop_is_asked && age_ns > GRACE_NS) {
+        watch.last_words[0] = '\0';
         log_warn("stopped in the middle of %s. The same command resumes", watch.subject.point);
         _exit(EXIT_FINDING);
     }
