@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "harness/engine.h"
 #include "runtime/settle.h"
 #include "table/settings.h"
 
@@ -97,6 +98,9 @@ static int settle(MPI_Comm comm, int key, void *value, void *state)
 /* MPICH deletes the world's attributes after the engine, if there is one, has stopped. */
 static void settle_while_finalizing(void)
 {
+    const layout *served = engine_adopt(MPI_COMM_WORLD);
+    if (served && layout_nodes(served) > 1)
+        return; /* the engine does it */
     int key;
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, settle, &key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_WORLD, key, NULL);

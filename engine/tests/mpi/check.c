@@ -1,15 +1,13 @@
 #include "check.h"
 
-#include "base/clock.h"
 #include "base/numbers.h"
+#include "runtime/settle.h"
 
 #include <dirent.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum { QUIET_BEFORE_FINALIZE_MS = 200 };
 
 int rank, size;
 char check_context[1024];
@@ -29,13 +27,10 @@ void test_begin(bool threads)
     MPI_Comm_size(MPI_COMM_WORLD, &size);
 }
 
-/* MPICH 4.0.2 can hang in MPI_Finalize unless its connections have fallen quiet. */
 void test_end(void)
 {
     fflush(stdout);
-    PMPI_Barrier(MPI_COMM_WORLD);
-    if (size > 2)
-        sleep_ns((int64_t)QUIET_BEFORE_FINALIZE_MS * NS_PER_MS);
+    let_the_host_settle(MPI_COMM_WORLD);
     MPI_Finalize();
 }
 
