@@ -8,7 +8,7 @@
 
 struct gathered {
     MPI_Comm comm;
-    MPI_Request request;
+    MPI_Request request, comm_keeper;
     bool persistent;
     /* The lists count whole vectors, and share one allocation. */
     MPI_Datatype vector;
@@ -75,6 +75,7 @@ gathered *gathered_create(const translation *tr, const team *t, const void *send
     g->inputs = allocate_buffer((size_t)max64(g->operands * g->vector_bytes, 1));
     make_lists(g, key, t);
     find_own_part(g, &tr->call, t->rank);
+    g->comm_keeper = host_keep_communicator(g->comm);
     if (g->persistent)
         host_must(PMPI_Alltoallv_init(g->input, g->send_counts, g->send_places, g->vector,
                                       g->inputs, g->recv_counts, g->recv_places, g->vector, g->comm,
@@ -127,6 +128,7 @@ void gathered_destroy(gathered *g)
 {
     if (g->persistent)
         PMPI_Request_free(&g->request);
+    PMPI_Request_free(&g->comm_keeper);
     PMPI_Type_free(&g->vector);
     free(g->inputs);
     free(g->send_counts);

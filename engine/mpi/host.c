@@ -77,6 +77,13 @@ MPI_Datatype host_bytes_type(int64_t bytes)
     return whole;
 }
 
+MPI_Request host_keep_communicator(MPI_Comm comm)
+{
+    MPI_Request keeper;
+    host_must(PMPI_Recv_init(NULL, 0, MPI_BYTE, 0, 0, comm, &keeper), "make a request");
+    return keeper;
+}
+
 int host_raise(MPI_Comm comm, int error)
 {
     PMPI_Comm_call_errhandler(comm, error);

@@ -28,6 +28,10 @@ void host_copy(const void *source, int source_count, MPI_Datatype source_type, v
 /* A committed type of so many bytes, however many. The caller frees it. */
 MPI_Datatype host_bytes_type(int64_t bytes);
 
+/* Open MPI's persistent collectives do not keep their communicator alive. This request does, until
+ * the caller frees it. It is never started. */
+MPI_Request host_keep_communicator(MPI_Comm comm);
+
 /* Gives the error to the communicator's handler, and returns it. */
 int host_raise(MPI_Comm comm, int error);
 

@@ -1,15 +1,24 @@
 #include "mpi/host_request.h"
 
 #include "base/memory.h"
+#include "mpi/host.h"
 #include "mpi/signatures.h"
 
 #include <limits.h>
+#include <string.h>
 
 /* MPICH 4's persistent gather, scatter and allgather give wrong data from their second start on. */
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
 #define RESTARTS_ONLY_LISTS true
 #else
 #define RESTARTS_ONLY_LISTS false
+#endif
+
+/* Open MPI lets go of a persistent collective's datatypes at the end of its first run. */
+#ifdef OPEN_MPI
+#define FORGETS_TYPES true
+#else
+#define FORGETS_TYPES false
 #endif
 
 static void *own_list(host_request *r, int length, size_t entry_bytes)
@@ -53,31 +62,41 @@ static MPI_Count *spell_out(host_request *r, buffer_arguments *b, int length, in
     return counts;
 }
 
-/* Not as an allgatherv, in which that host hangs if the ranks' datatypes differ. */
-static void allgather_as_alltoallv(host_request *r, arguments *a)
+/* That host's allgatherv hangs if the ranks' datatypes differ. */
+static void allgatherv_as_alltoallv(host_request *r, arguments *a)
 {
-    int length = list_length(a, &a->recv), rank = 0;
-    bool in_place = length && a->send.base == MPI_IN_PLACE;
-    if (in_place) {
-        PMPI_Comm_rank(a->comm, &rank);
-        a->send = a->recv;
-    }
-    MPI_Count *send_counts = spell_out(r, &a->send, length, rank * a->send.count, 0);
-    MPI_Count *recv_counts = spell_out(r, &a->recv, length, 0, a->recv.count);
-    if (in_place && rank < length)
-        send_counts[rank] = recv_counts[rank] = 0;
+    int length = list_length(a, &a->recv), rank, inter;
+    if (!length || !a->recv.counts || !a->recv.displacements)
+        return; /* the host refuses it */
+    PMPI_Comm_test_inter(a->comm, &inter);
+    bool in_place = !inter && a->send.base == MPI_IN_PLACE;
     a->collective = ALLTOALLV;
+    if (!in_place) {
+        spell_out(r, &a->send, length, 0, 0);
+        return;
+    }
+    PMPI_Comm_rank(a->comm, &rank);
+    MPI_Count *recv_counts = own_list(r, length, sizeof *recv_counts);
+    memcpy(recv_counts, a->recv.counts, (size_t)length * sizeof *recv_counts);
+    a->send = a->recv;
+    a->send.count = recv_counts[rank];
+    MPI_Count *send_counts =
+        spell_out(r, &a->send, length, displacement_at(&a->recv, true, rank), 0);
+    send_counts[rank] = recv_counts[rank] = 0;
+    a->recv.counts = recv_counts;
 }
 
 static void use_lists(host_request *r, arguments *a)
 {
-    if (a->collective == GATHER || a->collective == SCATTER) {
+    if (a->collective == GATHER || a->collective == SCATTER || a->collective == ALLGATHER) {
         buffer_arguments *all = a->collective == SCATTER ? &a->send : &a->recv;
         spell_out(r, all, list_length(a, all), 0, all->count);
-        a->collective = a->collective == SCATTER ? SCATTERV : GATHERV;
-    } else if (a->collective == ALLGATHER) {
-        allgather_as_alltoallv(r, a);
+        a->collective = a->collective == SCATTER  ? SCATTERV
+                        : a->collective == GATHER ? GATHERV
+                                                  : ALLGATHERV;
     }
+    if (a->collective == ALLGATHERV)
+        allgatherv_as_alltoallv(r, a);
 }
 
 #if HAVE_LARGE_COUNTS
@@ -131,20 +150,63 @@ static int call_host(host_request *r, const arguments *a)
     }
 }
 
+/* Whether the side's datatype, or its list of them, is significant on this rank. */
+static bool has_types(const arguments *a, const buffer_arguments *b)
+{
+    bool sends = b == &a->send;
+    if (a->collective == BARRIER || b->base == MPI_IN_PLACE || a->root == MPI_PROC_NULL)
+        return false;
+    if (a->collective == BCAST || collective_reduces(a->collective))
+        return !sends;
+    if (!collective_has_root(a->collective))
+        return true;
+    bool roots_side = sends == (a->collective == SCATTER || a->collective == SCATTERV);
+    return roots_side ? list_length(a, b) > 0 : a->root != MPI_ROOT;
+}
+
+/* A type that is made from others keeps them alive. */
+static MPI_Datatype keep_types(const arguments *a, const buffer_arguments *b)
+{
+    int length = b->types ? list_length(a, b) : 1, kept = 0;
+    MPI_Datatype *types = NEW_ARRAY(MPI_Datatype, length), keeper;
+    int *ones = NEW_ARRAY(int, length);
+    MPI_Aint *zeros = NEW_ARRAY(MPI_Aint, length);
+    for (int i = 0; i < length; i++) {
+        types[kept] = b->types ? b->types[i] : b->type;
+        ones[kept] = 1;
+        kept += types[kept] != MPI_DATATYPE_NULL && (!b->types || count_at(b, true, i));
+    }
+    PMPI_Type_create_struct(kept, ones, zeros, types, &keeper);
+    free(types);
+    free(ones);
+    free(zeros);
+    return keeper;
+}
+
 int host_request_create(host_request *r, const arguments *a)
 {
     arguments call = *a;
     if (RESTARTS_ONLY_LISTS)
         use_lists(r, &call);
     int error = call_host(r, &call);
-    if (error != MPI_SUCCESS)
+    if (error != MPI_SUCCESS) {
         free_lists(r);
-    return error;
+        return error;
+    }
+    r->comm_keeper = host_keep_communicator(a->comm);
+    if (FORGETS_TYPES && has_types(a, &a->send))
+        r->keepers[r->keeper_count++] = keep_types(a, &a->send);
+    if (FORGETS_TYPES && has_types(a, &a->recv))
+        r->keepers[r->keeper_count++] = keep_types(a, &a->recv);
+    return MPI_SUCCESS;
 }
 
 int host_request_free(host_request *r)
 {
     int error = PMPI_Request_free(&r->handle);
     free_lists(r);
+    PMPI_Request_free(&r->comm_keeper);
+    while (r->keeper_count)
+        PMPI_Type_free(&r->keepers[--r->keeper_count]);
     return error;
 }

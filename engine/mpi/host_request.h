@@ -3,12 +3,14 @@
 
 #include "mpi/arguments.h"
 
-enum { MAX_OWNED_LISTS = 4 };
+enum { MAX_OWNED_LISTS = 5, SIDES = 2 };
 
 typedef struct {
-    MPI_Request handle;
+    MPI_Request handle, comm_keeper;
     void *lists[MAX_OWNED_LISTS]; /* made for the host, which may read them at every start */
     int list_count;
+    MPI_Datatype keepers[SIDES]; /* made from the call's datatypes, which the program may free */
+    int keeper_count;
 } host_request;
 
 /* `r` is zeroed. Both return the host's error code; after a failure there is nothing to free. */

@@ -119,10 +119,8 @@ static void keep_from_host(trial_plan *plans, int count)
     bool all = true;
     for (int i = 0; i < count; i++)
         all &= engine_takes(&plans[i]);
-    /* MPICH 4.0.2 has faults of its own in reductions in place, and in allgatherv of mixed types.
-     */
-    bool falls_back = plans->form == FORM_C_API && !collective_reduces(plans->collective) &&
-                      plans->collective != ALLGATHERV;
+    /* MPICH 4.0.2 has faults of its own in reductions in place. */
+    bool falls_back = plans->form == FORM_C_API && !collective_reduces(plans->collective);
     if (all || falls_back ||
         (runtime.settings.reproducible && collective_reduces(plans->collective)))
         return;
