@@ -32,9 +32,10 @@ int serve_untranslated(const arguments *a, const team *t, form_id form, const tr
     return TO_HOST;
 }
 
-bool must_gather(collective_id collective)
+bool must_gather(team *t, collective_id collective)
 {
-    return runtime.settings.reproducible && collective_reduces(collective) && !world.device_buffers;
+    return runtime.settings.reproducible && collective_reduces(collective) &&
+           !world.device_buffers && team_layout(t);
 }
 
 int serve_ragged(const arguments *a, handover *h)

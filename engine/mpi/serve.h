@@ -16,7 +16,7 @@ int serve_untranslated(const arguments *a, const team *t, form_id form, const tr
                        handover *h);
 
 /* Whether the engine must still do the arithmetic of a call that the runtime has refused. */
-bool must_gather(collective_id collective);
+bool must_gather(team *t, collective_id collective);
 
 ALWAYS_INLINE int hand_to_host(const team *t, const call_key *key, const char *reason, handover *h)
 {
@@ -37,7 +37,8 @@ ALWAYS_INLINE int serve_with_lists(const arguments *a, team *t, int64_t *lists, 
     const char *reason;
     prepared *plan = operation_prepare(t, &tr.call, &reason);
     bool reduces = collective_reduces(a->collective);
-    bool gathers = !plan && reduces && runtime.settings.reproducible && must_gather(a->collective);
+    bool gathers =
+        !plan && reduces && runtime.settings.reproducible && must_gather(t, a->collective);
     if (!gathers && !collective_is_ragged(a->collective))
         memo_note(a, &tr, t, plan);
     else if (!gathers && !plan)
@@ -72,7 +73,7 @@ ALWAYS_INLINE int decide_later(const arguments *a, team *t, const translation *t
 {
     const char *reason;
     *plan = operation_prepare(t, &tr->call, &reason);
-    if (*plan || (runtime.settings.reproducible && must_gather(tr->call.key.collective)))
+    if (*plan || (runtime.settings.reproducible && must_gather(t, tr->call.key.collective)))
         return MPI_SUCCESS;
     if (tr->call.key.form == FORM_NONBLOCKING) {
         arguments copy = *a;
