@@ -27,10 +27,14 @@ hint_wish hint_in_info(MPI_Info info)
     return NO_WISH;
 }
 
+bool hint_can_be_agreed(team *t)
+{
+    return !t->host_reason && team_layout(t);
+}
+
 hint_id hint_agree(team *t, hint_wish wish, hint_id otherwise)
 {
-    /* A rank outside MPI_COMM_WORLD may run without the engine, and would never answer. */
-    if (t->host_reason || !team_layout(t))
+    if (!hint_can_be_agreed(t))
         return otherwise;
     if (t->size > 1) {
         MPI_Request request;

@@ -35,6 +35,8 @@ static held_operator **entry_of(MPI_Op handle)
 
 void operator_hold(MPI_Op handle)
 {
+    if (operator_of(handle) != OP_USER)
+        return;
     pthread_mutex_lock(&guard);
     held_operator **at = entry_of(handle);
     if (!*at) {
@@ -47,6 +49,8 @@ void operator_hold(MPI_Op handle)
 
 void operator_release(MPI_Op handle)
 {
+    if (operator_of(handle) != OP_USER)
+        return;
     pthread_mutex_lock(&guard);
     held_operator **at = entry_of(handle), *entry = *at;
     bool last = entry && --entry->holders == 0;

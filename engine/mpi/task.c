@@ -1,13 +1,19 @@
 #include "mpi/task.h"
 
+#include "runtime/runtime.h"
+
 /* Returns the reducer, which is of no use unless the collective reduces. */
 static reducer equip(task *k, const arguments *a, const translation *tr, const team *t)
 {
-    bool hold = tr->call.key.form != FORM_BLOCKING;
+    /* Another thread may free a handle during a blocking call, but cannot know that the call has
+     * begun before its input is packed. */
+    bool outlasts_call = tr->call.key.form != FORM_BLOCKING;
+    bool hold = outlasts_call || runtime.threads;
     k->operation = NULL;
     k->gathered = NULL;
-    k->send = staging_create(&tr->send, a->wide, t->size, hold);
-    k->recv = staging_create(&tr->recv, a->wide, t->size, hold);
+    k->send = staging_create(&tr->send, a->wide, t->size, outlasts_call);
+    k->recv =
+        staging_create(&tr->recv, a->wide, t->size, tr->recv_is_output ? hold : outlasts_call);
     k->recv_is_input = tr->recv_is_input;
     k->recv_is_output = tr->recv_is_output;
     k->running = k->holds_reduction = false;
@@ -55,11 +61,25 @@ void task_start(task *k)
         gathered_start(k->gathered);
 }
 
+void task_start_duplication(task *k, const team *parent, MPI_Comm comm, MPI_Request made,
+                            hint_wish wish)
+{
+    *k = (task){.running = true};
+    duplication_start(&k->duplication, parent, comm, made, wish);
+}
+
+static bool has_finished(task *k)
+{
+    if (k->operation)
+        return operation_test(k->operation);
+    return k->gathered ? gathered_test(k->gathered) : duplication_test(&k->duplication);
+}
+
 bool task_test(task *k)
 {
     if (!k->running)
         return true;
-    if (k->operation ? operation_test(k->operation) : gathered_test(k->gathered)) {
+    if (has_finished(k)) {
         deliver(k);
         return true;
     }
@@ -76,8 +96,10 @@ void task_wait(task *k)
         return;
     if (k->operation)
         operation_wait(k->operation);
-    else
+    else if (k->gathered)
         gathered_wait(k->gathered);
+    else
+        duplication_wait(&k->duplication);
     deliver(k);
 }
 

@@ -10,6 +10,8 @@
 #define WORLD_ID (END_OF_IDS / 2)
 
 enum { RECENT_BITS = 8 };
+/* What rank 0 may send in the place of a block's first id. */
+enum { NO_IDS_LEFT, SESSION_IS_OPEN };
 
 team *world_team;
 uint64_t team_epoch = 1;
@@ -17,6 +19,7 @@ uint64_t team_epoch = 1;
 static int keyval = MPI_KEYVAL_INVALID;
 static const char *reason_for_all;
 static _Atomic uint64_t blocks_taken;
+static atomic_int open_sessions;
 /* Spares the query for the attribute, where only one thread calls at a time. */
 static team *recent[1 << RECENT_BITS];
 
@@ -152,17 +155,37 @@ team *team_find(MPI_Comm comm)
     return t;
 }
 
+void teams_count_sessions(int change)
+{
+    atomic_fetch_add_explicit(&open_sessions, change, memory_order_relaxed);
+}
+
 /* Rank 0 takes a block that is its alone, so agreements in several threads cannot collide. */
+static uint64_t take_ids(void)
+{
+    uint64_t turn = atomic_fetch_add_explicit(&blocks_taken, 1, memory_order_relaxed) + 1;
+    uint64_t first = (turn * (uint64_t)runtime.size + (uint64_t)runtime.rank) * TEAM_ID_BLOCK;
+    return first < WORLD_ID ? first : NO_IDS_LEFT;
+}
+
+static uint64_t follow_rank_0(const team *t, uint64_t value)
+{
+    if (t->size > 1 && PMPI_Bcast(&value, 1, MPI_UINT64_T, 0, t->comm) != MPI_SUCCESS)
+        fatal("the host MPI failed while a communicator was being set up");
+    return value;
+}
+
 uint64_t team_agree_on_ids(team *t)
 {
-    uint64_t first = 0;
-    if (t->rank == 0) {
-        uint64_t turn = atomic_fetch_add_explicit(&blocks_taken, 1, memory_order_relaxed) + 1;
-        first = (turn * (uint64_t)runtime.size + (uint64_t)runtime.rank) * TEAM_ID_BLOCK;
-    }
-    if (t->size > 1 && PMPI_Bcast(&first, 1, MPI_UINT64_T, 0, t->comm) != MPI_SUCCESS)
-        fatal("the host MPI failed while a communicator was being set up");
-    return first < WORLD_ID ? first : 0;
+    return follow_rank_0(t, t->rank == 0 ? take_ids() : 0);
+}
+
+/* A session's communicators may outlive the engine, and MPI cannot be asked where a communicator
+ * comes from. But every rank of such a one has a session open. */
+static uint64_t offer_ids(const team *t)
+{
+    bool in_doubt = t != self_team && atomic_load_explicit(&open_sessions, memory_order_relaxed);
+    return in_doubt ? SESSION_IS_OPEN : take_ids();
 }
 
 void team_make_ready(team *t)
@@ -170,10 +193,14 @@ void team_make_ready(team *t)
     teams_changed();
     /* If one rank sees a stranger, all do. */
     group *g = group_create(t->comm, t->size);
-    uint64_t first = g ? team_agree_on_ids(t) : 0;
-    if (!first) {
-        t->host_reason = g ? "the job has used up its team ids"
-                           : "the communicator reaches outside MPI_COMM_WORLD";
+    if (!g) {
+        t->host_reason = "the communicator reaches outside MPI_COMM_WORLD";
+        return;
+    }
+    uint64_t first = follow_rank_0(t, t->rank == 0 ? offer_ids(t) : 0);
+    if (first == NO_IDS_LEFT || first == SESSION_IS_OPEN) {
+        t->host_reason = first == NO_IDS_LEFT ? "the job has used up its team ids"
+                                              : "the communicator may come from a session";
         group_release(g);
         return;
     }
@@ -183,8 +210,10 @@ void team_make_ready(team *t)
 
 const layout *team_layout(team *t)
 {
-    if (!t->group && !t->unready_group && !t->inter)
+    if (!t->group && !t->unready_group && !t->inter && !t->has_strangers) {
         t->unready_group = group_create(t->comm, t->size);
+        t->has_strangers = !t->unready_group;
+    }
     const group *g = t->group ? t->group : t->unready_group;
     return g ? g->layout : NULL;
 }

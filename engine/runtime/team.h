@@ -28,6 +28,7 @@ typedef struct team {
     MPI_Comm comm;
     int size, rank;
     bool inter;
+    bool has_strangers;      /* known to reach outside MPI_COMM_WORLD */
     hint_id hint;            /* the same on all ranks; a duplicate inherits it */
     const char *host_reason; /* set where every call stays with the host */
     /* The runtime's own. */
@@ -68,6 +69,9 @@ static inline bool team_still_counts_calls(const team *t)
  * the program's attribute callbacks go to the host. */
 int team_end_communicator(MPI_Comm *comm, int (*host_call)(MPI_Comm *));
 
+/* Counts this process's open MPI sessions, whether or not the engine runs. */
+void teams_count_sessions(int change);
+
 /* The rest is the runtime's own. */
 
 /* With a reason, every team stays with the host. */
@@ -80,7 +84,8 @@ void team_make_ready(team *t);
 /* Collective and blocking. Returns the first of TEAM_ID_BLOCK unused ids, or 0 if none is left. */
 uint64_t team_agree_on_ids(team *t);
 
-/* Local. Where the ranks of any team are, or NULL where they are not all in MPI_COMM_WORLD. */
+/* Local. Where the ranks of any team are, or NULL where they are not all in MPI_COMM_WORLD. Ranks
+ * outside it may have other settings or no engine, so they must never be waited for. */
 const layout *team_layout(team *t);
 
 static inline void team_hold(team *t)
