@@ -17,7 +17,7 @@ static inline void leave_with_success(int signal_number)
 
 /* On a busy machine MPICH 4.0.2 can hang in its finalisation over TCP even after it has settled.
  * Every rank is past the engine and its checks by then, so that does not fail the test, provided
- * that the launcher has -disable-auto-cleanup. */
+ * that the job was started with on-hosts --spare-others. */
 static inline void finalize_host(void)
 {
     fflush(NULL);

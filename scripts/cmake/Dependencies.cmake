@@ -10,6 +10,12 @@ if(mpicc_path)
   get_filename_component(mpicc_name ${mpicc_path} NAME)
   string(REGEX REPLACE "^mpii?cc" "mpiexec" mpiexec_name ${mpicc_name})
   find_program(MPIEXEC_EXECUTABLE NAMES ${mpiexec_name} HINTS ${mpi_bin})
+  # conda-forge's wrappers name a compiler that is not installed with them.
+  execute_process(COMMAND ${mpicc_path} --version RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(ENV{MPICH_CC} ${CMAKE_C_COMPILER})
+    set(ENV{OMPI_CC} ${CMAKE_C_COMPILER})
+  endif()
 endif()
 find_package(MPI REQUIRED COMPONENTS C)
 

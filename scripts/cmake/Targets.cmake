@@ -23,17 +23,32 @@ function(tutti_test_program name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endfunction()
 
+if(TUTTI_TESTS)
+  include(CheckSymbolExists)
+  set(CMAKE_REQUIRED_INCLUDES ${MPI_C_INCLUDE_DIRS})
+  check_symbol_exists(OPEN_MPI mpi.h TUTTI_OPEN_MPI)
+  unset(CMAKE_REQUIRED_INCLUDES)
+endif()
+
 # tutti_test(NAME COMMAND... [LABELS...] [TIMEOUT SECONDS]). Exit status 77 means skipped. The
-# command finds the trees and the launcher in SOURCE_DIR, BUILD_DIR, MPIEXEC and MPICC.
+# command finds the trees and the launcher in SOURCE_DIR, BUILD_DIR, MPIEXEC and MPICC, and
+# in MPI_FAMILY whether that is mpich or openmpi.
 function(tutti_test name)
   cmake_parse_arguments(arg "" "TIMEOUT" "COMMAND;LABELS" ${ARGN})
   if(NOT arg_TIMEOUT)
     set(arg_TIMEOUT 180)
   endif()
   set(environment SOURCE_DIR=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR}
-      MPIEXEC=${MPIEXEC_EXECUTABLE} MPICC=${MPI_C_COMPILER}
-      OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-      PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+      MPIEXEC=${MPIEXEC_EXECUTABLE} MPICC=${MPI_C_COMPILER})
+  if(TUTTI_OPEN_MPI)
+    # As MPICH's launcher does: any user, any number of ranks, and no binding.
+    list(APPEND environment MPI_FAMILY=openmpi OMPI_ALLOW_RUN_AS_ROOT=1
+         OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+         PRTE_MCA_hwloc_default_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+         OMPI_MCA_pml=ob1 OMPI_MCA_osc=sm OMPI_MCA_btl=self,sm,tcp OMPI_MCA_btl_tcp_if_include=lo)
+  else()
+    list(APPEND environment MPI_FAMILY=mpich)
+  endif()
   add_test(NAME ${name} COMMAND ${arg_COMMAND})
   set_tests_properties(${name} PROPERTIES TIMEOUT ${arg_TIMEOUT} SKIP_RETURN_CODE 77
                        LABELS "${arg_LABELS}" ENVIRONMENT "${environment}")

@@ -19,7 +19,7 @@ need_cluster
 on_spoilt_node() {
     # shellcheck disable=SC2016 # for the shell on node0
     UCX_TLS=self,tcp expect_status 0 cluster -- bash -ec '"$ON_NODE" node1 "$0"
-        "$MPIEXEC" -disable-auto-cleanup -n 4 -ppn 2 faults-job
+        on-hosts --spare-others node0:2,node1:2 4 faults-job
         "$ON_NODE" node1 ls /dev/shm >left; ls /dev/shm >>left' "$1"
     ! grep tutti left || fail "a segment was left behind"
 }

@@ -7,6 +7,6 @@ endforeach()
 tutti_test_program(example-plain SOURCES ../../examples/plain.c LIBRARIES MPI::MPI_C)
 tutti_test_program(example-c-api SOURCES ../../examples/c_api.c LIBRARIES tutti-shared)
 
-foreach(script random boundaries traps large languages libraries)
+foreach(script random boundaries traps spawn large languages libraries)
   tutti_test(mpi-${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh LABELS mpi)
 endforeach()

@@ -14,9 +14,6 @@ launch() {
     expect_status 0 timeout 150 "$MPIEXEC" -n "$1" env TUTTI_PROFILE=profile.json "${@:2}"
 }
 
-# Only MPICH can be told to treat one machine as several nodes.
-is_mpich() { "$MPIEXEC" --version 2>&1 | grep -q HYDRA; }
-
 # expect_in_engine COLLECTIVE FORM
 expect_in_engine() {
     expect_json profile.json "[.calls[] | select(.collective == \"$1\" and .form == \"$2\")]

@@ -9,7 +9,7 @@ diff <(grep ^tutti_ "$here/exported.txt") <(exported "$BUILD_DIR/lib/libtutti.so
 exported "$dropin" >symbols
 # The list is MPICH 4's. Other MPIs lack the large counts, or have more calls and Fortran names.
 missing=$(LC_ALL=C comm -23 "$here/exported.txt" symbols)
-is_mpich || missing=$(grep -v '_c$' <<<"$missing" || true)
+[[ $MPI_FAMILY == mpich ]] || missing=$(grep -v '_c$' <<<"$missing" || true)
 [[ -z $missing ]] || fail "no longer exported: $missing"
 ! grep -vE '^(tutti|MPI|mpi)_' symbols || fail "exports more than its interface"
 for name in tutti tutti-mpi; do

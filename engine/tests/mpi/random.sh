@@ -11,11 +11,10 @@ expect_every_algorithm
 expect_json profile.json 'all(.calls[]; .algorithm != "host")'
 launch 5 TUTTI_REPRODUCIBLE=1 mpi-random --seed 5 --calls 1000
 
-is_mpich || exit 0
-launch 7 MPIR_CVAR_NUM_CLIQUES=3 TUTTI_TOPOLOGY='pack:2 core:2 pu:1' mpi-random --seed 6 --threads
+on_nodes dealt:3 launch 7 TUTTI_TOPOLOGY='pack:2 core:2 pu:1' mpi-random --seed 6 --threads
 expect_every_algorithm
 expect_json profile.json 'any(.calls[]; .nodes == 3)'
-launch 5 MPIR_CVAR_NUM_CLIQUES=2 MPIR_CVAR_CLIQUES_BY_BLOCK=1 TUTTI_LANES=tcp/lo mpi-random --seed 7
+on_nodes blocks:2 launch 5 TUTTI_LANES=tcp/lo mpi-random --seed 7
 expect_json profile.json 'any(.lanes[]; .name == "tcp/lo" and .bytes_sent > 0)'
-launch 3 MPIR_CVAR_NUM_CLIQUES=2 TUTTI_REPRODUCIBLE=1 mpi-random --seed 8
+on_nodes dealt:2 launch 3 TUTTI_REPRODUCIBLE=1 mpi-random --seed 8
 expect_reason 'the engine reduces'

@@ -15,11 +15,14 @@ for ranks in 2 3; do
     launch $ranks env -u TUTTI_PROFILE -u TUTTI_USE mpi-traps changing_sizes
 done
 
-launch 3 mpi-traps host_only_calls calls_inside_finalize
+launch 3 mpi-traps sessions host_only_calls calls_inside_finalize
 expect_reason intercommunicator
 expect_reason neighbourhood
 expect_reason session
 expect_in_engine barrier persistent
+
+launch 2 mpi-traps --threads freed_by_another_thread
+launch 3 TUTTI_USE=all=host mpi-traps c_api_on_the_host
 
 expect_status 0 timeout 60 "$MPIEXEC" -n 1 mpi-traps ranks_agree : \
     -n 1 env TUTTI_DISABLE=1 TUTTI_TABLE=missing.yaml TUTTI_USE=all=host mpi-traps ranks_agree
@@ -46,11 +49,11 @@ launch 2 env -u TUTTI_PROFILE TUTTI_TABLE=hints.yaml mpi-traps hints
 export TUTTI_REPRODUCIBLE=1
 launch 5 TUTTI_USE=all=host mpi-traps canonical_bits
 launch 6 TUTTI_TOPOLOGY='pack:2 core:3 pu:1' TUTTI_HINT=overlap_cpu mpi-traps canonical_bits
-is_mpich || exit 0
-launch 5 MPIR_CVAR_NUM_CLIQUES=2 mpi-traps canonical_bits
+on_nodes dealt:2 launch 5 mpi-traps canonical_bits
 expect_reason 'the engine reduces'
+on_nodes dealt:2 launch 3 mpi-traps c_api_on_the_host
 unset TUTTI_REPRODUCIBLE
 
-export TUTTI_USE=all=linear MPIR_CVAR_NUM_CLIQUES=2
-launch 3 mpi-traps --threads threads host_wait_feeds_us our_wait_feeds_the_host overlapping
-launch 3 TUTTI_LANES=tcp/lo mpi-traps host_wait_feeds_us overlapping requests
+export TUTTI_USE=all=linear
+on_nodes dealt:2 launch 3 mpi-traps --threads threads host_wait_feeds_us our_wait_feeds_the_host overlapping
+on_nodes dealt:2 launch 3 TUTTI_LANES=tcp/lo mpi-traps host_wait_feeds_us overlapping requests

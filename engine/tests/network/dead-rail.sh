@@ -5,8 +5,8 @@ source "$SOURCE_DIR/engine/tests/network/lib.sh"
 need_cluster
 
 cat >cut.sh <<'END'
-"$MPIEXEC" "$@" &
-until [[ -e ready ]]; do sleep 0.05; done
+on-hosts "$@" &
+until [[ -e ready ]]; do kill -0 $! && sleep 0.05 || exit; done
 $ON_NODE node1 ip link set rail1 down
 touch cut
 wait $!
@@ -20,7 +20,7 @@ expect_death() {
     ! grep -q 'outlived the job' err || fail "$1: a computing rank was left running"
 }
 
-both=tcp/rail0+tcp/rail1 pair=(-n 2 -ppn 1) dead='lane tcp/rail1 to peer rank 1 is dead'
+both=tcp/rail0+tcp/rail1 pair=("node0:1,node1:1" 2) dead='lane tcp/rail1 to peer rank 1 is dead'
 export TUTTI_TIMEOUT=2s TUTTI_LANES=$both TUTTI_USE=all=linear
 cases=()
 expect_death sending "$dead" "${pair[@]}" network-faults cut-sender $both &
@@ -28,7 +28,7 @@ cases+=($!)
 expect_death receiving "$dead" "${pair[@]}" network-faults cut-receiver $both &
 cases+=($!)
 expect_death unconnected 'lane tcp/rail1@1 to peer rank 2 is dead.*cannot connect' \
-    -n 4 -hosts node0:2,node1:1 network-faults cut-receiver tcp/rail1@1 &
+    node0:2,node1:1 4 network-faults cut-receiver tcp/rail1@1 &
 cases+=($!)
 expect_death collective 'lane tcp/rail1 to peer rank [01] is dead' \
     "${pair[@]}" network-collectives 1000000000 ready &

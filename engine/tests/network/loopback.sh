@@ -22,8 +22,7 @@ for absent in tcp/absent verbs/absent:1; do
 done
 
 # The host has listeners of its own, so count them with the engine off.
-need_mpich
-export MPIR_CVAR_NOLOCAL=1 TUTTI_USE=all=linear
-hosts=$(TUTTI_DISABLE=1 launch -n 2 network-collectives 1)
-(($(launch -n 2 network-collectives 1) == hosts)) || fail "a listener, though no lane is asked for"
-(($(TUTTI_LANES=tcp/lo launch -n 2 network-collectives 1) == hosts + 1)) || fail "no lane's listener"
+listeners() { TUTTI_USE=all=linear on_nodes each launch -n 2 network-collectives 1; }
+hosts=$(TUTTI_DISABLE=1 listeners)
+(($(listeners) == hosts)) || fail "a listener, though no lane is asked for"
+(($(TUTTI_LANES=tcp/lo listeners) == hosts + 1)) || fail "no lane's listener"

@@ -17,8 +17,7 @@ command -v network-messages-ubsan >/dev/null || skip "the compiler has no UBSan"
 expect_status 0 launch -n 2 network-messages-ubsan "$lanes"
 expect_json out "$all_carry"
 
-need_mpich
-MPIR_CVAR_NOLOCAL=1 TUTTI_LANES=$lanes TUTTI_USE=all=linear TUTTI_PROFILE=profile.json \
-    expect_status 0 launch -n 2 network-collectives
+TUTTI_LANES=$lanes TUTTI_USE=all=linear TUTTI_PROFILE=profile.json \
+    expect_status 0 on_nodes each launch -n 2 network-collectives
 expect_engine profile.json
 expect_json profile.json ".lanes | $all_carry"

@@ -15,7 +15,7 @@ done
 $ON_NODE node1 'ip link set rail1 down name other; ip link set rail2 down name rail1
                 ip link set other name rail2; ip link set rail1 up; ip link set rail2 up
                 tc qdisc replace dev rail3 root pfifo limit 0'
-TUTTI_TIMEOUT=2s TUTTI_LOG=info "$MPIEXEC" -n 2 -ppn 1 tutti topo -o machine.json
+TUTTI_TIMEOUT=2s TUTTI_LOG=info on-hosts node0:1,node1:1 2 tutti topo -o machine.json
 END
 expect_status 0 cluster -r 20mbit,200mbit,100mbit,max -- bash mislead.sh
 expect_json machine.json '[.lanes[].name] == ["mpi", "tcp/rail0", "tcp/rail1", "tcp/rail2"]'

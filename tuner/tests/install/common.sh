@@ -15,7 +15,7 @@ rules:
     use: {algorithm: ring}
 END
 example=$SOURCE_DIR/engine/examples/plain.c
-"$MPICC" "$example" -o plain
+mpi_compile mpicc "$example" -o plain
 
 # expect_allreduce ALGORITHM PROGRAM...: the profile shows that it ran, and nothing else in its place.
 expect_allreduce() {

@@ -29,7 +29,7 @@ expect_status 0 tutti check tuned/table.yaml
 MPIEXEC=./user-mpiexec expect_allreduce ring engine/bin/tutti-run ./plain
 
 read -ra flags < <(PKG_CONFIG_PATH=$PWD/engine/lib/pkgconfig pkg-config --cflags --libs tutti-mpi)
-"$MPICC" "$example" "${flags[@]}" -o linked
+mpi_compile mpicc "$example" "${flags[@]}" -o linked
 expect_allreduce ring ./linked
 
 mkdir user

@@ -11,7 +11,7 @@ PATH+=:/usr/sbin
 for program in slurmctld slurmd srun ip; do
     command -v $program >/dev/null || skip "$program is not installed"
 done
-[[ $(tutti --version) == *MPICH* ]] || skip "the test starts ranks through PMI, which is for MPICH"
+[[ $(tutti --version) == *MPICH* ]] || skip "Open MPI 5 has dropped PMI-2, through which this Slurm starts ranks"
 (($(nproc) > 1)) || skip "it needs two cores"
 ip link set lo up
 # With 127.0.0.1 alone, getaddrinfo tells Slurm that there is no IPv4.

@@ -15,11 +15,10 @@ TUTTI_TOPOLOGY=gpus.xml expect_status 0 topo --json
 expect_json out '.devices[] | select(.name == "tcp/lo").gpu_distances ==
     {cuda0: "local", cuda1: "pci", cuda2: "numa", cuda3: "socket"}'
 
-MPIR_CVAR_NOLOCAL=1 expect_status 0 topo --json
-if jq -e '.nodes | length == 2' out >/dev/null; then
-    expect_json out '.lanes[1] | .name == "tcp/lo" and .latency_us > 0 and .bytes_per_second > 0'
-    expect_json out '.striping.stripes == [{lane: "tcp/lo", share: 1}]'
-fi
+expect_status 0 on_nodes each topo --json
+expect_json out '.nodes | length == 2'
+expect_json out '.lanes[1] | .name == "tcp/lo" and .latency_us > 0 and .bytes_per_second > 0'
+expect_json out '.striping.stripes == [{lane: "tcp/lo", share: 1}]'
 
 expect_status 2 topo -o missing/machine.json
 expect_text err 'missing/machine.json: cannot'

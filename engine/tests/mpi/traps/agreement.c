@@ -30,6 +30,23 @@ static void expect_persistent_hint(MPI_Comm comm, MPI_Info info, bool latency)
     MPI_Request_free(&request);
 }
 
+/* Rank 0 starts alone, so the agreement must not block. */
+static void expect_hint_of_idup(MPI_Comm parent, MPI_Info info, bool latency)
+{
+    MPI_Comm comm;
+    MPI_Request request;
+    if (rank > 0)
+        MPI_Recv(NULL, 0, MPI_BYTE, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Comm_idup_with_info(parent, info, &comm, &request);
+    if (rank + 1 < size)
+        MPI_Ssend(NULL, 0, MPI_BYTE, rank + 1, 0, MPI_COMM_WORLD);
+    for (int done = !(rank % 2); !done;)
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    expect_latency_hint(comm, latency);
+    MPI_Comm_free(&comm);
+}
+
 void hints(void)
 {
     MPI_Info latency = info_with_hint("latency", "overlap_cpu"),
@@ -48,6 +65,8 @@ void hints(void)
     expect_latency_hint(inherited, true);
     MPI_Comm_dup_with_info(hinted, unset, &replaced);
     expect_latency_hint(replaced, false);
+    expect_hint_of_idup(MPI_COMM_WORLD, latency, true);
+    expect_hint_of_idup(hinted, unset, false);
 
     MPI_Comm_set_info(hinted, unknown);
     expect_latency_hint(hinted, true);
@@ -103,25 +122,10 @@ static void use_neighbours(void)
     MPI_Comm_free(&ring);
 }
 
-static void use_session(void)
-{
-    MPI_Session session;
-    MPI_Group everyone;
-    MPI_Comm comm;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &everyone);
-    MPI_Comm_create_from_group(everyone, "traps", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    for (int i = 0; i < 10; i++)
-        sum_ranks(comm);
-    MPI_Comm_free(&comm);
-    MPI_Group_free(&everyone);
-    MPI_Session_finalize(&session);
-}
-
 /* The script finds their reasons in the profile. */
 void host_only_calls(void)
 {
-    IN_ENGINE(0, use_intercommunicator(), use_neighbours(), use_session());
+    IN_ENGINE(0, use_intercommunicator(), use_neighbours());
 }
 
 static int clean_up(MPI_Comm comm, int key, void *value, void *state)

@@ -86,13 +86,14 @@ void errors(void)
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Comm_create_errhandler(note_error, &handler);
     MPI_Comm_set_errhandler(comm, handler);
+    /* Open MPI raises some errors here, whatever the call's communicator. */
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     IN_ENGINE(1, sum_ranks(comm));
     pass_bad_arguments(comm);
     misuse_a_request(comm);
     IN_ENGINE(1, sum_ranks(comm));
     MPI_Comm_free(&comm);
 
-    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     LIKE_THE_HOST(MPI_Barrier, MPI_COMM_NULL);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);

@@ -17,7 +17,7 @@ static void concatenate(void *in, void *inout, int *count, MPI_Datatype *type)
     }
 }
 
-static void spoil(void *in, void *inout, int *count, MPI_Datatype *type)
+void must_not_run(void *in, void *inout, int *count, MPI_Datatype *type)
 {
     (void)in, (void)inout, (void)count, (void)type;
     CHECK(!"the operator was mistaken for another");
@@ -38,7 +38,7 @@ void operators(void)
     MPI_Op_free(&op);
     MPI_Type_free(&type);
     CHECK(op == MPI_OP_NULL);
-    MPI_Op_create(spoil, true, &other_op);
+    MPI_Op_create(must_not_run, true, &other_op);
     MPI_Type_contiguous(1, MPI_CHAR, &other_type);
 
     digits[0] = digits[1] = 10 + rank;

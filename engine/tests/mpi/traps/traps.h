@@ -17,7 +17,7 @@
     _(host_wait_feeds_us) _(no_setup_when_nonblocking) _(host_only_calls) _(requests)              \
     _(overlapping) _(threads) _(many_communicators) _(short_lived_communicators) _(operators)      \
     _(same_bits) _(canonical_bits) _(calls_inside_finalize) _(c_api) _(calls_inside_free)          \
-    _(changing_sizes)
+    _(changing_sizes) _(freed_by_another_thread) _(c_api_on_the_host) _(sessions) _(another_job)
 // clang-format on
 
 #define DECLARE_TRAP(name) void name(void);
@@ -31,6 +31,9 @@ static inline int triangle(void)
 
 /* One checked allreduce on a communicator of all ranks. */
 void sum_ranks(MPI_Comm comm);
+
+/* An operator that fails the test. */
+MPI_User_function must_not_run;
 
 /* Enough bytes that no transport buffers them. */
 enum { LARGE_BYTES = 4 * MIB, LARGE_INTS = LARGE_BYTES / sizeof(int) };
