@@ -170,6 +170,24 @@ static void options_that_cannot_matter_make_no_candidate(void **state)
                            MIB, 2, 1));
 }
 
+static double size_of_space(const char *keys)
+{
+    simulation s = simulation_create(keys, NULL, 1, 2, 1);
+    space all = space_create(&s.campaign, BCAST, s.tuning.curves->shape, &s.pool);
+    double size = space_size(&all);
+    space_release(&all);
+    simulation_release(&s);
+    return size;
+}
+
+static void bypass_and_shuttle_are_swept_only_by_name(void **state)
+{
+    assert_int_equal(
+        size_of_space("sweep: {bcast: {linear: all}}"),
+        size_of_space("sweep: {bcast: {linear: {shm: all, cell_bytes: all, copy: all}}}"));
+    assert_int_equal(size_of_space("sweep: {bcast: {linear: {bypass_ns: all, shuttle: all}}}"), 6);
+}
+
 static void winners_name_only_what_matters(void **state)
 {
     simulation s = simulation_create("sweep: {bcast: {linear: all, knomial: all}}", NULL, 1, 2, 1);
@@ -195,6 +213,7 @@ int main(void)
         cmocka_unit_test(a_hopeless_host_gets_one_turn),
         cmocka_unit_test(wrong_candidates_never_reach_the_table),
         cmocka_unit_test(lane_sets_are_grown_greedily),
+        cmocka_unit_test(bypass_and_shuttle_are_swept_only_by_name),
         cmocka_unit_test(winners_name_only_what_matters),
         cmocka_unit_test(options_that_cannot_matter_make_no_candidate),
     };
