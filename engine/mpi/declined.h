@@ -1,6 +1,5 @@
 /* Remembers the non-blocking and ragged calls that went to the host, so that the like of them goes
- * there without being translated. It holds only what decides a call, and only where memo.h would.
- */
+ * there without being translated. Like memo.h, it serves one thread and predefined handles. */
 #pragma once
 
 #include "mpi/memo.h"

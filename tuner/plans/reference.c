@@ -53,7 +53,8 @@ static const char introduction[] =
     "past that. Reductions keep rank order where every group is a run of ranks and no pattern is\n"
     "`chain`; under `TUTTI_REPRODUCIBLE` they are passed over.\n\n"
     "## Transfer options\n\n"
-    "Every algorithm but `host` takes these. They change how data move, never the plan.\n\n";
+    "Every algorithm but `host` takes these. They change how data move, never the plan.\n"
+    "`bypass_ns` and `shuttle` are searched only where a campaign's sweep names them.\n\n";
 
 static void add_parameter(grid *g, const char *owner, const parameter *p)
 {

@@ -61,10 +61,10 @@ ALWAYS_INLINE int serve_nonblocking(const arguments *a, MPI_Request *handle, han
 
 /* Each slower way to a blocking call is a function of its own, so that the faster needs no frame.
  */
-#define REMEMBERED(function, id, parameters, width, remembers, otherwise)                          \
+#define REMEMBERED(function, id, parameters, width, declined, remembers, otherwise)                \
     {                                                                                              \
         const arguments a = ARGUMENTS(id, parameters, width);                                      \
-        if (collective_is_ragged(id) && was_declined(&a, FORM_BLOCKING))                           \
+        if (declined)                                                                              \
             return P##function(parameters(PASS) comm);                                             \
         if (unlikely(!remembers(&a)))                                                              \
             return otherwise(parameters(PASS) comm);                                               \
@@ -79,10 +79,13 @@ ALWAYS_INLINE int serve_nonblocking(const arguments *a, MPI_Request *handle, han
                                                                                                    \
     __attribute__((noinline))                                                                      \
     static int look_up_##name##suffix(parameters(DECLARE_##width) MPI_Comm comm)                   \
-    REMEMBERED(MPI_##Name##suffix, id, parameters, width, memo_recall, work_out_##name##suffix)    \
+    REMEMBERED(MPI_##Name##suffix, id, parameters, width, false, memo_recall,                      \
+               work_out_##name##suffix)                                                            \
                                                                                                    \
     EXPORTED int MPI_##Name##suffix(parameters(DECLARE_##width) MPI_Comm comm)                     \
-    REMEMBERED(MPI_##Name##suffix, id, parameters, width, memo_repeats_last, look_up_##name##suffix)\
+    REMEMBERED(MPI_##Name##suffix, id, parameters, width,                                          \
+               collective_is_ragged(id) && was_declined(&a, FORM_BLOCKING), memo_repeats_last,     \
+               look_up_##name##suffix)                                                             \
                                                                                                    \
     __attribute__((noinline))                                                                      \
     static int work_out_i##name##suffix(parameters(DECLARE_##width) MPI_Comm comm,                 \

@@ -1,4 +1,4 @@
-/* A node's shared memory: one region a rank, which holds all that the rank sends. */
+/* A node's shared memory: one region a rank, which holds the rings that the rank sends on. */
 #pragma once
 
 #include "base/numbers.h"
