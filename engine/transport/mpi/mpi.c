@@ -1,7 +1,7 @@
 /* The mpi lane: the host's point-to-point, on two tags, since a key fits no tag.
  *
  * 1. Every piece starts with a letter: its envelope, and its payload too if that is small. Letters
- *    land in a ring of receives that are always posted.
+ *    land in a ring of receives that are always posted, or under MPICH 5 posted as letters come.
  * 2. A larger payload follows at once as a parcel, straight from the sender's buffer. MPI keeps
  *    order, so a peer's n-th parcel belongs to its n-th letter without payload.
  * 3. A parcel whose receive is not posted yet is taken out of MPI's matching by a matched probe,
@@ -50,6 +50,7 @@ typedef struct {
     port *port;
     MPI_Comm comm;
     letter *ring;
+    bool probes_for_letters;
     MPI_Request ring_requests[RING_LETTERS];
     uint64_t posted, taken, pass;
     MPI_Request *requests;
@@ -204,8 +205,6 @@ static bool probe_parcels(void)
 
 static void fill_ring(void)
 {
-    if (unlikely(!lane.ring))
-        lane.ring = allocate_buffer(RING_LETTERS * sizeof(letter));
     for (; lane.posted < lane.taken + RING_LETTERS; lane.posted++) {
         size_t slot = lane.posted % RING_LETTERS;
         check(PMPI_Irecv(&lane.ring[slot], sizeof(letter), MPI_BYTE, MPI_ANY_SOURCE, TAG_LETTER,
@@ -214,10 +213,33 @@ static void fill_ring(void)
     }
 }
 
+static void probe_for_letter(void)
+{
+    if (lane.posted == lane.taken + RING_LETTERS)
+        return;
+    int found = 0;
+    MPI_Message handle;
+    check(PMPI_Improbe(MPI_ANY_SOURCE, TAG_LETTER, lane.comm, &found, &handle, MPI_STATUS_IGNORE),
+          lane.port->rank);
+    if (!found)
+        return;
+    size_t slot = lane.posted++ % RING_LETTERS;
+    check(
+        PMPI_Imrecv(&lane.ring[slot], sizeof(letter), MPI_BYTE, &handle, &lane.ring_requests[slot]),
+        lane.port->rank);
+}
+
 /* One letter a pass, and its slot is posted again in the next: the caller may be waiting for it. */
 static bool take_letter(void)
 {
-    fill_ring();
+    if (unlikely(!lane.ring))
+        lane.ring = allocate_buffer(RING_LETTERS * sizeof(letter));
+    if (lane.probes_for_letters)
+        probe_for_letter();
+    else
+        fill_ring();
+    if (lane.posted == lane.taken)
+        return false;
     size_t slot = lane.taken % RING_LETTERS;
     MPI_Status status = {0};
     int arrived;
@@ -265,12 +287,26 @@ static bool progress(void)
     return moved;
 }
 
+/* In MPICH 5.0.2 over UCX, a receive from any source never completes if its message came first. The
+ * library is asked, since a build for MPICH 4 runs under it too. */
+static bool host_loses_early_messages(void)
+{
+    enum { FIRST_SUCH_MPICH = 5 };
+    static const char MPICH_PREFIX[] = "MPICH Version:";
+    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length;
+    PMPI_Get_library_version(version, &length);
+    return !strncmp(version, MPICH_PREFIX, strlen(MPICH_PREFIX)) &&
+           strtol(version + strlen(MPICH_PREFIX), NULL, 10) >= FIRST_SUCH_MPICH;
+}
+
 /* The port comes with its communicator as `state`. */
 static bool open_port(port *p, port_address *own, failure *why)
 {
     (void)own, (void)why;
     lane = (mpi_lane){.port = p,
                       .comm = *(MPI_Comm *)p->state,
+                      .probes_for_letters = host_loses_early_messages(),
                       .peers = NEW_ARRAY(peer_state, p->ranks),
                       .end_of_unprobed = &lane.unprobed};
     return true;
