@@ -15,6 +15,8 @@ TUTTI_SHM_LIMIT=1k expect_status 0 launch -n 2 faults-job
 expect_host '0: .*TUTTI_SHM_LIMIT'
 
 need_cluster
+# MPICH 5's own queues would not fit either, and it dies of that.
+export MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_NUM_CELLS=4
 # on_spoilt_node COMMAND: runs it on the second node, and then the job.
 on_spoilt_node() {
     # shellcheck disable=SC2016 # for the shell on node0

@@ -17,19 +17,26 @@ static void note_error(MPI_Comm *comm, int *error, ...)
     handled_class = class_of(*error);
 }
 
-static void expect_error(int error, int class)
+static void expect_handled(int class)
 {
-    CHECK(class != MPI_SUCCESS && class_of(error) == class);
-    CHECK(handled == 1 && handled_class == class);
+    CHECK(class != MPI_SUCCESS && handled == 1 && handled_class == class);
     handled = 0;
 }
 
+static void expect_error(int error, int class)
+{
+    CHECK(class_of(error) == class);
+    expect_handled(class);
+}
+
+/* MPICH 5 returns success once the program's handler has seen the error. */
 #define LIKE_THE_HOST(function, ...)                                                               \
     do {                                                                                           \
         strcpy(check_context, #function "(" #__VA_ARGS__ ")");                                     \
-        int expected = class_of(P##function(__VA_ARGS__));                                         \
-        handled = 0;                                                                               \
-        IN_ENGINE(0, expect_error(function(__VA_ARGS__), expected));                               \
+        int returned = class_of(P##function(__VA_ARGS__)), raised = handled_class;                 \
+        expect_handled(raised);                                                                    \
+        IN_ENGINE(0, CHECK(class_of(function(__VA_ARGS__)) == returned));                          \
+        expect_handled(raised);                                                                    \
     } while (0)
 
 static void pass_bad_arguments(MPI_Comm comm)
