@@ -16,7 +16,7 @@ protocols() { expect_status 0 "$BUILD_DIR/tests/test-verbs-protocols"; }
 
 two_sockets() {
     expect_status 0 "$BUILD_DIR/tests/test-two-sockets"
-    expect_status 0 timeout 300 "$MPIEXEC" -n 2 -bind-to core tutti topo --json
+    expect_status 0 timeout 300 "$MPIEXEC" -n 2 --bind-to core tutti topo --json
     expect_json out '[.ranks[] | [.socket, .numa, .l3]] == [[0, 0, 0], [1, 1, 1]]'
 }
 

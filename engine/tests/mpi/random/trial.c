@@ -71,6 +71,13 @@ static void make_view(const trial *t, trial_side *s, int64_t items, uint64_t *ra
         t->plan.exact || random_below(random, 2)
             ? VIEW_PLAIN
             : (view_kind)random_below(random, t->granule == 2 ? VIEW_KINDS : VIEW_PAIRS);
+#ifdef OPEN_MPI
+    /* The C API may hand the call to that host, whose alltoalls fail on a negative extent. */
+    collective_id c = t->plan.collective;
+    if (kind == VIEW_BACKWARDS && (c == ALLTOALLW || c == ALLTOALLV || c == ALLTOALL) &&
+        t->plan.form == FORM_C_API)
+        kind = VIEW_SPREAD;
+#endif
     s->view = collective_reduces(t->plan.collective)
                   ? view_create(VIEW_PLAIN, r->type, r->extent, items)
                   : view_create(kind, types[item], bytes[item], items);
