@@ -9,10 +9,10 @@ typedef struct {
     MPI_Request made, agreed;
     MPI_Comm comm;
     hint_wish wish;
+    int error; /* with which the host's request ended */
 } duplication;
 
-/* `made` is the host's request for `comm`. */
-void duplication_start(duplication *d, const team *parent, MPI_Comm comm, MPI_Request made,
-                       hint_wish wish);
+/* Returns the host's error. After one, nothing is running. */
+int duplication_start(duplication *d, const team *parent, MPI_Info info, MPI_Comm *made);
 bool duplication_test(duplication *d);
 void duplication_wait(duplication *d);

@@ -61,11 +61,10 @@ void task_start(task *k)
         gathered_start(k->gathered);
 }
 
-void task_start_duplication(task *k, const team *parent, MPI_Comm comm, MPI_Request made,
-                            hint_wish wish)
+int task_start_duplication(task *k, const team *parent, MPI_Info info, MPI_Comm *made)
 {
     *k = (task){.running = true};
-    duplication_start(&k->duplication, parent, comm, made, wish);
+    return duplication_start(&k->duplication, parent, info, made);
 }
 
 static bool has_finished(task *k)

@@ -24,8 +24,13 @@ void task_create(task *k, const arguments *a, const translation *tr, team *t, pr
 void task_start(task *k);
 
 /* Makes the task and starts it: see duplication.h. */
-void task_start_duplication(task *k, const team *parent, MPI_Comm comm, MPI_Request made,
-                            hint_wish wish);
+int task_start_duplication(task *k, const team *parent, MPI_Info info, MPI_Comm *made);
+
+/* Of a task that has finished. Only a duplication can fail. */
+static inline int task_error(const task *k)
+{
+    return likely(k->operation) || k->gathered ? MPI_SUCCESS : k->duplication.error;
+}
 
 /* Returns whether the result is in the program's buffer. */
 bool task_test(task *k);

@@ -11,7 +11,7 @@
 
 enum { RECENT_BITS = 8 };
 /* What rank 0 may send in the place of a block's first id. */
-enum { NO_IDS_LEFT, SESSION_IS_OPEN };
+enum { NO_IDS_LEFT, FROM_SESSION };
 
 team *world_team;
 uint64_t team_epoch = 1;
@@ -19,7 +19,6 @@ uint64_t team_epoch = 1;
 static int keyval = MPI_KEYVAL_INVALID;
 static const char *reason_for_all;
 static _Atomic uint64_t blocks_taken;
-static atomic_int open_sessions;
 /* Spares the query for the attribute, where only one thread calls at a time. */
 static team *recent[1 << RECENT_BITS];
 
@@ -81,6 +80,7 @@ static int on_duplicate(MPI_Comm comm, int key, void *state, void *value, void *
     team *parent = value;
     team *t = team_create(parent->size, parent->rank, parent->inter, parent->hint);
     t->host_reason = parent->host_reason;
+    t->from_session = parent->from_session;
     if (parent->group &&
         parent->next_spare_id + parent->ids_per_duplicate <= parent->end_spare_id) {
         t->group = group_hold(parent->group);
@@ -155,11 +155,6 @@ team *team_find(MPI_Comm comm)
     return t;
 }
 
-void teams_count_sessions(int change)
-{
-    atomic_fetch_add_explicit(&open_sessions, change, memory_order_relaxed);
-}
-
 /* Rank 0 takes a block that is its alone, so agreements in several threads cannot collide. */
 static uint64_t take_ids(void)
 {
@@ -180,14 +175,6 @@ uint64_t team_agree_on_ids(team *t)
     return follow_rank_0(t, t->rank == 0 ? take_ids() : 0);
 }
 
-/* A session's communicators may outlive the engine, and MPI cannot be asked where a communicator
- * comes from. But every rank of such a one has a session open. */
-static uint64_t offer_ids(const team *t)
-{
-    bool in_doubt = t != self_team && atomic_load_explicit(&open_sessions, memory_order_relaxed);
-    return in_doubt ? SESSION_IS_OPEN : take_ids();
-}
-
 void team_make_ready(team *t)
 {
     teams_changed();
@@ -197,10 +184,9 @@ void team_make_ready(team *t)
         t->host_reason = "the communicator reaches outside MPI_COMM_WORLD";
         return;
     }
-    uint64_t first = follow_rank_0(t, t->rank == 0 ? offer_ids(t) : 0);
-    if (first == NO_IDS_LEFT || first == SESSION_IS_OPEN) {
-        t->host_reason = first == NO_IDS_LEFT ? "the job has used up its team ids"
-                                              : "the communicator may come from a session";
+    uint64_t first = follow_rank_0(t, t->rank == 0 && !t->from_session ? take_ids() : FROM_SESSION);
+    if (first == NO_IDS_LEFT || first == FROM_SESSION) {
+        t->host_reason = first == NO_IDS_LEFT ? "the job has used up its team ids" : SESSION_REASON;
         group_release(g);
         return;
     }

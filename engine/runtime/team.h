@@ -22,12 +22,15 @@ enum {
  * one, and most communicators do not live to repay that. */
 enum { CALLS_TO_EARN_A_TEAM = 3, BYTES_TO_EARN_A_TEAM = 64 * 1024 };
 
+#define SESSION_REASON "the communicator comes from a session"
+
 typedef struct group group;
 
 typedef struct team {
     MPI_Comm comm;
     int size, rank;
     bool inter;
+    bool from_session;       /* as far as this rank has seen; rank 0's counts */
     bool has_strangers;      /* known to reach outside MPI_COMM_WORLD */
     hint_id hint;            /* the same on all ranks; a duplicate inherits it */
     const char *host_reason; /* set where every call stays with the host */
@@ -68,9 +71,6 @@ static inline bool team_still_counts_calls(const team *t)
 /* Frees or disconnects the communicator by `host_call`. Meanwhile it has no team, so collectives in
  * the program's attribute callbacks go to the host. */
 int team_end_communicator(MPI_Comm *comm, int (*host_call)(MPI_Comm *));
-
-/* Counts this process's open MPI sessions, whether or not the engine runs. */
-void teams_count_sessions(int change);
 
 /* The rest is the runtime's own. */
 

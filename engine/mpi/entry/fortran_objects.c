@@ -61,23 +61,6 @@ FORTRAN(op_free, MPI_Fint *op, MPI_Fint *ierror)
 }
 
 #ifdef MPI_SESSION_NULL
-FORTRAN(session_init, const MPI_Fint *info, const MPI_Fint *handler, MPI_Fint *session,
-        MPI_Fint *ierror)
-{
-    MPI_Session made = MPI_SESSION_NULL;
-    give_error(ierror, MPI_Session_init(MPI_Info_f2c(*info), MPI_Errhandler_f2c(*handler), &made));
-    *session = MPI_Session_c2f(made);
-}
-
-FORTRAN(session_finalize, MPI_Fint *session, MPI_Fint *ierror)
-{
-    MPI_Session handle = MPI_Session_f2c(*session);
-    int error = MPI_Session_finalize(&handle);
-    give_error(ierror, error);
-    if (error == MPI_SUCCESS)
-        *session = MPI_Session_c2f(handle);
-}
-
 /* The tag's length follows the declared arguments. Blanks around it do not count. */
 FORTRAN(comm_create_from_group, const MPI_Fint *members, const char *tag, const MPI_Fint *info,
         const MPI_Fint *handler, MPI_Fint *comm, MPI_Fint *ierror, int tag_length)

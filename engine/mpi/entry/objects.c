@@ -1,5 +1,4 @@
 /* The calls on communicators and operators that the engine has to see. */
-#include "mpi/entry/abi.h"
 #include "mpi/entry/handles.h"
 #include "mpi/hint.h"
 #include "mpi/operator.h"
@@ -27,12 +26,15 @@ EXPORTED int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *dupl
 EXPORTED int MPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *duplicate,
                                      MPI_Request *request)
 {
-    int error = PMPI_Comm_idup_with_info(comm, info, duplicate, request);
-    team *t = error == MPI_SUCCESS ? team_of(comm) : NULL;
+    team *t = duplicate && request ? team_of(comm) : NULL;
     if (!t || !hint_can_be_agreed(t))
-        return error;
+        return PMPI_Comm_idup_with_info(comm, info, duplicate, request);
     engine_request *r = request_take();
-    task_start_duplication(&r->task, t, *duplicate, *request, hint_in_info(info));
+    int error = task_start_duplication(&r->task, t, info, duplicate);
+    if (error != MPI_SUCCESS) {
+        request_give_back(r);
+        return error;
+    }
     r->comm = comm;
     r->persistent = false;
     r->active = true;
@@ -57,33 +59,3 @@ EXPORTED int MPI_Op_free(MPI_Op *op)
     *op = MPI_OP_NULL;
     return MPI_SUCCESS;
 }
-
-#ifdef MPI_SESSION_NULL
-EXPORTED int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session)
-{
-    require_own_abi();
-    int error = PMPI_Session_init(info, handler, session);
-    if (error == MPI_SUCCESS)
-        teams_count_sessions(+1);
-    return error;
-}
-
-EXPORTED int MPI_Session_finalize(MPI_Session *session)
-{
-    int error = PMPI_Session_finalize(session);
-    if (error == MPI_SUCCESS)
-        teams_count_sessions(-1);
-    return error;
-}
-
-/* A session may outlive MPI_Finalize, and with it the engine. */
-EXPORTED int MPI_Comm_create_from_group(MPI_Group members, const char *tag, MPI_Info info,
-                                        MPI_Errhandler handler, MPI_Comm *comm)
-{
-    int error = PMPI_Comm_create_from_group(members, tag, info, handler, comm);
-    team *t = error == MPI_SUCCESS ? team_of(*comm) : NULL;
-    if (t)
-        t->host_reason = "the communicator comes from a session";
-    return error;
-}
-#endif

@@ -37,11 +37,20 @@ static void dispose(engine_request *r, MPI_Request *handle)
     *handle = MPI_REQUEST_NULL;
 }
 
-static void complete(engine_request *r, MPI_Request *handle)
+static int complete(engine_request *r, MPI_Request *handle)
 {
+    int error = task_error(&r->task);
     r->active = false;
     if (!r->persistent)
         dispose(r, handle);
+    return error;
+}
+
+static void complete_among_others(engine_request *r, MPI_Request *handle)
+{
+    int error = complete(r, handle);
+    if (unlikely(error))
+        host_must(error, "duplicate a communicator");
 }
 
 static int give_empty_status(MPI_Status *status)
@@ -61,7 +70,7 @@ static bool report_if_finished(MPI_Request *handle, effect e, bool *pending)
         return false;
     }
     if (e == COMPLETE)
-        complete(r, handle);
+        complete_among_others(r, handle);
     return true;
 }
 
@@ -127,8 +136,8 @@ EXPORTED int MPI_Wait(MPI_Request *handle, MPI_Status *status)
     if (!r)
         return PMPI_Wait(handle, status);
     task_wait(&r->task);
-    complete(r, handle);
-    return give_empty_status(status);
+    int error = complete(r, handle);
+    return error ? error : give_empty_status(status);
 }
 
 EXPORTED int MPI_Test(MPI_Request *handle, int *flag, MPI_Status *status)
@@ -138,8 +147,8 @@ EXPORTED int MPI_Test(MPI_Request *handle, int *flag, MPI_Status *status)
         return PMPI_Test(handle, flag, status);
     if (!(*flag = task_test(&r->task)))
         return MPI_SUCCESS;
-    complete(r, handle);
-    return give_empty_status(status);
+    int error = complete(r, handle);
+    return error ? error : give_empty_status(status);
 }
 
 EXPORTED int MPI_Request_get_status(MPI_Request handle, int *flag, MPI_Status *status)
@@ -157,7 +166,7 @@ EXPORTED int MPI_Waitall(int count, MPI_Request handles[], MPI_Status statuses[]
         engine_request *r = ours_if_active(&handles[i]);
         if (r) {
             task_wait(&r->task);
-            complete(r, &handles[i]);
+            complete_among_others(r, &handles[i]);
         }
     }
     return PMPI_Waitall(count, handles, statuses);

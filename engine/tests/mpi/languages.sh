@@ -30,6 +30,4 @@ for binding in MPIF_H MPI MPI_F08; do
     expect_in_engine alltoallw blocking
     expect_in_engine gatherv blocking
     expect_json profile.json 'any(.calls[]; .hint == "latency") and any(.calls[]; .hint == "overlap_gpu")'
-    expect_reason session
-    expect_in_engine scan blocking
 done

@@ -130,37 +130,16 @@ contains
         call check(total == 6 .and. requests(2) == MPI_REQUEST_NULL)
     end subroutine
 
-    ! The script looks for the hint and for the session's reason in the profile.
+    ! The script looks for the hint in the profile.
     subroutine communicators
         HANDLE(MPI_Info) :: info
         HANDLE(MPI_Comm) :: comm
-        HANDLE(MPI_Session) :: session
         call MPI_Info_create(info, error)
         call MPI_Info_set(info, 'tutti_hint', 'overlap_gpu', error)
         call MPI_Comm_idup_with_info(MPI_COMM_WORLD, info, comm, requests(1), error)
         call MPI_Wait(requests(1), MPI_STATUS_IGNORE, error)
         call MPI_Info_free(info, error)
         call MPI_Barrier(comm, error)
-        call MPI_Comm_free(comm, error)
-        call MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, session, error)
-        call scan_on_a_split(.false.)
-        call MPI_Session_finalize(session, error)
-        call scan_on_a_split(.true.)
-    end subroutine
-
-    subroutine scan_on_a_split(inclusive)
-        logical :: inclusive
-        HANDLE(MPI_Comm) :: comm
-        integer, parameter :: long = 20000
-        integer :: ones(long), sums(long)
-        ones = 1
-        call MPI_Comm_split(MPI_COMM_WORLD, 0, rank, comm, error)
-        if (inclusive) then
-            call MPI_Scan(ones, sums, long, MPI_INTEGER, MPI_SUM, comm, error)
-        else
-            call MPI_Exscan(ones, sums, long, MPI_INTEGER, MPI_SUM, comm, error)
-        end if
-        call check(rank == 0 .or. sums(long) == merge(2, 1, inclusive))
         call MPI_Comm_free(comm, error)
     end subroutine
 end program

@@ -36,15 +36,14 @@ void sessions(void)
     MPI_Comm_create_from_group(everyone, "traps", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
     IN_ENGINE(0, keep_busy(comm));
     derive_from(comm, everyone);
-    IN_ENGINE(1, sum_ranks(MPI_COMM_WORLD));
     MPI_Comm_free(&comm);
-    MPI_Group_free(&everyone);
-    MPI_Session_finalize(&session);
 
     MPI_Comm_split(MPI_COMM_WORLD, 0, rank, &comm);
     keep_busy(comm);
     IN_ENGINE(1, sum_ranks(comm));
     MPI_Comm_free(&comm);
+    MPI_Group_free(&everyone);
+    MPI_Session_finalize(&session);
 }
 
 static MPI_Comm spawn_without_setting(void)

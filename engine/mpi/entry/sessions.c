@@ -1,0 +1,83 @@
+/* A session may outlive MPI_Finalize, and with it the engine, so its communicators stay with the
+ * host. MPI cannot be asked where a communicator comes from, so their descent is followed here. */
+#include "mpi/arguments.h"
+#include "mpi/entry/abi.h"
+#include "runtime/team.h"
+
+#include <stddef.h>
+
+#ifdef MPI_SESSION_NULL
+static atomic_bool any_marked;
+
+static team *mark(int error, const MPI_Comm *made)
+{
+    team *t = error == MPI_SUCCESS ? team_of(*made) : NULL;
+    if (t)
+        any_marked = t->from_session = true;
+    return t;
+}
+
+static int inherit(int error, MPI_Comm parent, const MPI_Comm *made)
+{
+    const team *t = any_marked && error == MPI_SUCCESS ? team_of(parent) : NULL;
+    if (t && t->from_session)
+        mark(error, made);
+    return error;
+}
+
+EXPORTED int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session)
+{
+    require_own_abi();
+    return PMPI_Session_init(info, handler, session);
+}
+
+EXPORTED int MPI_Comm_create_from_group(MPI_Group members, const char *tag, MPI_Info info,
+                                        MPI_Errhandler handler, MPI_Comm *made)
+{
+    int error = PMPI_Comm_create_from_group(members, tag, info, handler, made);
+    team *t = mark(error, made);
+    if (t)
+        t->host_reason = SESSION_REASON;
+    return error;
+}
+
+#define LIST(...) __VA_ARGS__
+#define DERIVES(name, parameters, passed)                                                          \
+    EXPORTED int MPI_##name(MPI_Comm parent, LIST parameters, MPI_Comm *made)                      \
+    {                                                                                              \
+        return inherit(PMPI_##name(parent, LIST passed, made), parent, made);                      \
+    }
+
+// clang-format off
+DERIVES(Comm_split, (int color, int key), (color, key))
+DERIVES(Comm_split_type, (int type, int key, MPI_Info info), (type, key, info))
+DERIVES(Comm_create, (MPI_Group members), (members))
+DERIVES(Comm_create_group, (MPI_Group members, int tag), (members, tag))
+DERIVES(Cart_create, (int count, const int sizes[], const int periodic[], int reorder),
+        (count, sizes, periodic, reorder))
+DERIVES(Cart_sub, (const int kept[]), (kept))
+DERIVES(Graph_create, (int count, const int ends[], const int edges[], int reorder),
+        (count, ends, edges, reorder))
+DERIVES(Dist_graph_create,
+        (int count, const int sources[], const int degrees[], const int targets[],
+         const int weights[], MPI_Info info, int reorder),
+        (count, sources, degrees, targets, weights, info, reorder))
+DERIVES(Dist_graph_create_adjacent,
+        (int ins, const int sources[], const int in_weights[], int outs, const int targets[],
+         const int out_weights[], MPI_Info info, int reorder),
+        (ins, sources, in_weights, outs, targets, out_weights, info, reorder))
+DERIVES(Intercomm_create, (int leader, MPI_Comm bridge, int remote_leader, int tag),
+        (leader, bridge, remote_leader, tag))
+DERIVES(Intercomm_merge, (int high), (high))
+// clang-format on
+
+EXPORTED int MPI_Intercomm_create_from_groups(MPI_Group local, int leader, MPI_Group remote,
+                                              int remote_leader, const char *tag, MPI_Info info,
+                                              MPI_Errhandler handler, MPI_Comm *made)
+{
+    int error = PMPI_Intercomm_create_from_groups(local, leader, remote, remote_leader, tag, info,
+                                                  handler, made);
+    mark(error, made);
+    return error;
+}
+#endif
