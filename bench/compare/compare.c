@@ -5,7 +5,8 @@
  *   4. the slowdown is beyond what one launch differs from another by.
  * The last is needed because a launch has effects of its own, such as where its pages fell, which
  * no number of rounds averages out. They show in how unevenly neighbouring sizes moved, and, where
- * a file holds several launches, in how those differ. */
+ * a file holds several launches, in how those differ. Where the algorithm has changed, 2 to 4 ask
+ * for less. */
 #include "compare/compare.h"
 
 #include "base/memory.h"
@@ -19,6 +20,8 @@
 static const double FALSE_ALARM_RATE = 0.05;
 /* Launch effects have heavy tails, so a finding must lie further out than a normal law asks. */
 static const double LAUNCH_DEVIATIONS = 5;
+/* Where the algorithm has changed there is a cause at hand, and few such places to look. */
+static const double EXPLAINED_DEVIATIONS = 3;
 /* The part of a point's launch noise that its neighbours share, as a share of the deviation. */
 static const double SHARED_NOISE = 0.5;
 /* What is assumed of one launch against another, however calm the points look. */
@@ -40,12 +43,15 @@ static const double ORDINARY_DRIFT = 0.1;
 enum {
     LEAST_NEIGHBOURS = 8,
     LEAST_DOUBTFUL_SERIES = 4,
+    LEAST_SUSPECTS = 2, /* sizes at which a new algorithm looks much slower, without proof */
     /* A host MPI allocates in its calls, and the state of the heap can double the time of up to
      * three neighbouring sizes for a whole launch. Only repeated launches tell that from a fault.
      */
     HEAP_EFFECT_SIZES = 3,
     REPEATED_LAUNCHES = 3,
     SHARED_CACHE_BYTES = 2 * MIB,
+    /* Sizes up to this go through the same few cache lines, so they share all their luck. */
+    FEW_LINES_BYTES = 512,
 };
 
 typedef struct {
@@ -58,7 +64,8 @@ typedef struct {
     comparison *c;
     movement *moves; /* one for each change */
     double margin;   /* the threshold, as a logarithm */
-    double level;    /* that each rank test must reach */
+    /* What a rank test must reach; the second where the algorithm has changed all along the run. */
+    double level, explained_level;
 } inquiry;
 
 static const point *rival_of(const results *r, const point *p)
@@ -100,8 +107,15 @@ static double own_shift(const movement *m)
     return m->plain.known ? fmin(m->plain.amount, m->relative.amount) : 0;
 }
 
+static bool runs_another_algorithm(const change *x)
+{
+    return x->base && x->later && strcmp(x->base->use, x->later->use) != 0;
+}
+
 static double slowdown(const inquiry *q, const movement *m)
 {
+    if (runs_another_algorithm(&q->c->changes[m - q->moves]))
+        return own_shift(m);
     double rival = m->plain.amount - m->relative.amount;
     return own_shift(m) - (UNEQUAL_SENSITIVITY - 1) * fmax(rival - q->margin, 0);
 }
@@ -125,10 +139,10 @@ static double launch_noise(const inquiry *q, subject s)
     return fmax(count < LEAST_NEIGHBOURS ? 0 : seen, LEAST_LAUNCH_NOISE[s] * averaging);
 }
 
-static bool beyond_launch_noise(double mean, int points, double noise)
+static double noise_of_mean(double noise, int independent_points)
 {
     double shared = SHARED_NOISE * SHARED_NOISE;
-    return mean > LAUNCH_DEVIATIONS * noise * sqrt(shared + (1 - shared) / points);
+    return noise * sqrt(shared + (1 - shared) / independent_points);
 }
 
 static bool is_repeated(const comparison *c)
@@ -142,29 +156,37 @@ static int shortest_run(const comparison *c, subject s, int series_length)
                                                 : 1;
 }
 
-static double noise_to_beat(const inquiry *q, int index)
+/* The least slowdown of a lone point that is not put down to its launch. */
+static double launch_bar(const inquiry *q, int index)
 {
     const change *x = &q->c->changes[index];
     double noise = fmax(q->c->launch_noise[x->subject], q->moves[index].launch_error);
-    bool unexplained =
-        x->later->work.bytes >= SHARED_CACHE_BYTES && strcmp(x->base->use, x->later->use) == 0;
-    return unexplained && !is_repeated(q->c) ? fmax(noise, SHARED_CACHE_NOISE) : noise;
+    if (runs_another_algorithm(x))
+        return EXPLAINED_DEVIATIONS * noise;
+    if (x->later->work.bytes >= SHARED_CACHE_BYTES && !is_repeated(q->c))
+        noise = fmax(noise, SHARED_CACHE_NOISE);
+    return LAUNCH_DEVIATIONS * noise;
 }
 
 static void confirm_runs_from(const inquiry *q, int first, int end, int shortest)
 {
     change *changes = q->c->changes;
     rank_score plain = {0}, relative = {0};
-    double sum = 0, noise = 0;
+    double sum = 0, bars = 0;
+    int independent = 0;
+    bool explained = true;
     for (int last = first; last < end && slowdown(q, &q->moves[last]) > q->margin; last++) {
         const movement *m = &q->moves[last];
         int points = last - first + 1;
         sum += slowdown(q, m);
-        noise += noise_to_beat(q, last);
+        bars += launch_bar(q, last);
+        independent += last == first || changes[last].later->work.bytes > FEW_LINES_BYTES;
+        explained &= runs_another_algorithm(&changes[last]);
+        double level = explained ? q->explained_level : q->level;
         rank_score_add(&plain, m->plain.evidence);
         rank_score_add(&relative, m->relative.evidence);
-        if (points < shortest || fmax(rank_score_p(plain), rank_score_p(relative)) > q->level ||
-            !beyond_launch_noise(sum / points, points, noise / points))
+        if (points < shortest || fmax(rank_score_p(plain), rank_score_p(relative)) > level ||
+            sum <= noise_of_mean(bars, independent))
             continue;
         for (int i = first; i <= last; i++)
             changes[i].verdict = VERDICT_SLOWER;
@@ -192,7 +214,7 @@ static void judge_unconfirmed(const inquiry *q, change *x, const movement *m)
              1 + HIDDEN_THRESHOLDS * fmax(q->c->threshold, DEFAULT_THRESHOLD))
         x->doubt = "the spread could hide a slowdown";
     else if (fmax(amount, m->relative.amount) < -q->margin &&
-             beyond_launch_noise(-amount, 1, hypot(noise, m->plain.error)))
+             -amount > LAUNCH_DEVIATIONS * hypot(noise, m->plain.error))
         x->verdict = VERDICT_FASTER;
     if (x->doubt)
         x->verdict = VERDICT_NOISY;
@@ -203,15 +225,18 @@ static void judge_series(const inquiry *q, int first, int end)
     comparison *c = q->c;
     for (int i = first; i < end; i++)
         confirm_runs_from(q, i, end, shortest_run(c, c->changes[i].subject, end - first));
-    int doubtful = 0;
+    int doubtful = 0, suspects = 0;
     for (int i = first; i < end; i++) {
         change *x = &c->changes[i];
         if (x->verdict == VERDICT_SAME || x->verdict == VERDICT_SLOWER)
             judge_unconfirmed(q, x, &q->moves[i]);
         c->tally[x->subject][x->verdict]++;
         doubtful += x->verdict == VERDICT_NOISY;
+        suspects += x->verdict == VERDICT_NOISY && runs_another_algorithm(x) &&
+                    own_shift(&q->moves[i]) > log1p(HIDDEN_THRESHOLDS * c->threshold);
     }
     c->too_noisy |= doubtful >= LEAST_DOUBTFUL_SERIES && 3 * doubtful > 2 * (end - first);
+    c->too_noisy |= suspects >= LEAST_SUSPECTS;
 }
 
 static double possible_runs(const comparison *c)
@@ -224,12 +249,26 @@ static double possible_runs(const comparison *c)
     return fmax(runs, 1);
 }
 
+static double explained_runs(const comparison *c)
+{
+    double runs = 0;
+    for (int first = 0, length; first < c->count; first += length) {
+        length = comparison_series_length(c, first);
+        for (int i = first, stretch = 0; i < first + length; i++) {
+            stretch = runs_another_algorithm(&c->changes[i]) ? stretch + 1 : 0;
+            runs += stretch;
+        }
+    }
+    return fmax(runs, 1);
+}
+
 comparison compare_results(const results *base, const results *later, double threshold)
 {
     comparison c = {.base = base, .later = later, .threshold = threshold};
     comparison_match(&c);
     inquiry q = {&c, NEW_ARRAY(movement, c.count + 1), log1p(threshold),
-                 FALSE_ALARM_RATE / possible_runs(&c)};
+                 FALSE_ALARM_RATE / 2 / possible_runs(&c), 0};
+    q.explained_level = fmax(FALSE_ALARM_RATE / 2 / explained_runs(&c), q.level);
     distance_classes classes = distance_classes_of(base, later);
     int compared = 0;
     for (int i = 0; i < c.count; i++)

@@ -17,7 +17,7 @@ enum {
     /* A line also takes longer if its page's home is far away, which a hypervisor hides. So each
      * batch has a page of its own, and the quickest counts. */
     ECHO_BATCHES = 8,
-    ECHO_SPACING = 32 * KIB,
+    ECHO_SPACING = 256 * KIB, /* neighbouring pages often share their home */
     ECHOES_PER_BATCH = 8,
     UNUSED_TAG = 1,
 };

@@ -76,6 +76,20 @@ static void a_planted_slowdown_is_named(void **state)
     }
 }
 
+static void a_changed_algorithm_needs_less_proof_but_is_no_fault_itself(void **state)
+{
+    scenario before = ordinary_scenario();
+    before.launch_noise = 0.06;
+    scenario after = before;
+    after.planted_in = GATHER;
+    after.planted = 1.3;
+    assert_in_range(try_often(before, after, DEFAULT_THRESHOLD).named, 0, TRIES * 3 / 4);
+    after.planted_use = "knomial";
+    assert_in_range(try_often(before, after, DEFAULT_THRESHOLD).named, TRIES * 9 / 10, TRIES);
+    after.planted = 1;
+    assert_in_range(try_often(before, after, DEFAULT_THRESHOLD).named, 0, 1);
+}
+
 static void a_lone_point_is_named_too(void **state)
 {
     scenario s = ordinary_scenario();
@@ -193,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_build_passes_against_itself),
         cmocka_unit_test(launch_effects_are_not_regressions),
         cmocka_unit_test(a_planted_slowdown_is_named),
+        cmocka_unit_test(a_changed_algorithm_needs_less_proof_but_is_no_fault_itself),
         cmocka_unit_test(a_lone_point_is_named_too),
         cmocka_unit_test(the_threshold_is_respected),
         cmocka_unit_test(a_slower_host_is_not_blamed_on_the_engine),

@@ -34,10 +34,11 @@ static double noise(uint64_t *random, double deviation, double tail)
 static void add_case(results *r, const scenario *s, workload w, const double series[2],
                      uint64_t *random)
 {
-    results_add_point(r, &w, (job_shape){2, 1, 2}, CONTENDER_HOST, "host");
-    results_add_point(r, &w, (job_shape){2, 1, 2}, CONTENDER_ENGINE, "linear");
-    point *pair = &r->points[r->point_count - 2];
     bool planted = w.collective == s->planted_in && w.bytes <= s->planted_up_to;
+    results_add_point(r, &w, (job_shape){2, 1, 2}, CONTENDER_HOST, "host");
+    results_add_point(r, &w, (job_shape){2, 1, 2}, CONTENDER_ENGINE,
+                      planted && s->planted_use ? s->planted_use : "linear");
+    point *pair = &r->points[r->point_count - 2];
     double factors[] = {s->host * series[0] * noise(random, s->launch_noise, 2),
                         (planted ? s->planted : 1) * series[1] * noise(random, s->launch_noise, 2)};
     for (int round = 0; round < s->rounds; round++) {

@@ -14,6 +14,7 @@ typedef struct {
     double planted;
     collective_id planted_in;
     int64_t planted_up_to;
+    const char *planted_use; /* what those points ran, or NULL for the usual */
 } scenario;
 
 /* Launch effects are larger than the spread of the rounds' medians, as on real machines. */
