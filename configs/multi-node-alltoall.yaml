@@ -1,6 +1,6 @@
 # The tiled alltoall's blocks, batches, passages and lane sets, for small messages between many
 # ranks a node. It needs at least three nodes for `passage` to matter, and eight ranks on each.
-#   mpiexec -n 32 -ppn 8 -bind-to core tutti tune configs/multi-node-alltoall.yaml -o tuned
+#   mpiexec -n 32 -ppn 8 --bind-to core tutti tune configs/multi-node-alltoall.yaml -o tuned
 format: tutti-campaign/1
 budget: 10m
 bytes: 8-2k

@@ -1,5 +1,5 @@
 # Every collective on one node. Launch one rank a core, bound as your programs are.
-#   mpiexec -n 64 -bind-to core tutti tune configs/one-node.yaml -o tuned
+#   mpiexec -n 64 --bind-to core tutti tune configs/one-node.yaml -o tuned
 format: tutti-campaign/1
 budget: 15m
 collectives: all

@@ -85,7 +85,7 @@ static void warn_of_placement(const harness *h)
     if (harness_crowded(h))
         log_warn("ranks outnumber cores: a host MPI that spins is no fair rival here");
     else if (harness_unbound(h))
-        log_warn("ranks are not bound to cores, which adds noise: launch with -bind-to core");
+        log_warn("ranks are not bound to cores, which adds noise: launch with --bind-to core");
 }
 
 static void print_summary(const results *r)

@@ -241,7 +241,7 @@ const command bench_command = {
         "output is checked against computed values, and a call's time is its slowest rank's. "
         "A wrong result gives exit status 1.",
     .example =
-        "mpiexec -n 2 -bind-to core tutti bench --collectives allreduce --bytes 8-1M -o new.json",
+        "mpiexec -n 2 --bind-to core tutti bench --collectives allreduce --bytes 8-1M -o new.json",
     .options = options,
     .option_count = COUNT_OF(options),
     .needs_launcher = true,

@@ -46,7 +46,7 @@ const command topo_command = {
     .description = "Pairs the first node's network devices with those of the other nodes, and "
                    "measures each that joins them all. A lane's share is its part of a large "
                    "message. TUTTI_LOG=info tells why a device is not open.",
-    .example = "mpiexec -n 4 -ppn 2 -bind-to core tutti topo -o machine.json",
+    .example = "mpiexec -n 4 -ppn 2 --bind-to core tutti topo -o machine.json",
     .options = options,
     .option_count = COUNT_OF(options),
     .needs_launcher = true,

@@ -95,7 +95,7 @@ const command tune_command = {
     .description = "Writes DIR/table.yaml, DIR/results.json and DIR/report.html. The same command "
                    "again resumes, and a larger budget refines. Options override the campaign. A "
                    "candidate that gives a wrong result is disqualified, with exit status 1.",
-    .example = "mpiexec -n 2 -bind-to core tutti tune --budget 60s -o tuned",
+    .example = "mpiexec -n 2 --bind-to core tutti tune --budget 60s -o tuned",
     .options = options,
     .option_count = COUNT_OF(options),
     .needs_launcher = true,
