@@ -5,5 +5,5 @@ source "$SOURCE_DIR/engine/tests/mpi/launch.sh"
 
 status=0
 TUTTI_REPRODUCIBLE=1 timeout 60 "$MPIEXEC" -n 2 mpi-traps another_job || status=$?
-((status != 77)) || skip "this MPI cannot spawn processes"
+[[ ! -e cannot-spawn ]] || skip "this MPI cannot spawn processes"
 ((status == 0)) || fail "exit $status"

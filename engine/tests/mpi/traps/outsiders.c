@@ -2,9 +2,10 @@
 #include "traps.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
-enum { CALLS_TO_BE_BUSY = 10, EXIT_SKIPPED = 77 };
+enum { CALLS_TO_BE_BUSY = 10 };
 
 static void keep_busy(MPI_Comm comm)
 {
@@ -54,8 +55,11 @@ static MPI_Comm spawn_without_setting(void)
     MPI_Comm children;
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     if (MPI_Comm_spawn("env", arguments, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &children,
-                       MPI_ERRCODES_IGNORE) != MPI_SUCCESS)
-        _exit(EXIT_SKIPPED);
+                       MPI_ERRCODES_IGNORE) != MPI_SUCCESS) {
+        /* A launcher reports the status of whichever rank it sees end first, so a file says it. */
+        CHECK(creat("cannot-spawn", S_IRUSR | S_IWUSR) >= 0);
+        _exit(EXIT_FAILURE);
+    }
     return children;
 }
 
