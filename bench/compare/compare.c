@@ -107,14 +107,9 @@ static double own_shift(const movement *m)
     return m->plain.known ? fmin(m->plain.amount, m->relative.amount) : 0;
 }
 
-static bool runs_another_algorithm(const change *x)
-{
-    return x->base && x->later && strcmp(x->base->use, x->later->use) != 0;
-}
-
 static double slowdown(const inquiry *q, const movement *m)
 {
-    if (runs_another_algorithm(&q->c->changes[m - q->moves]))
+    if (change_of_algorithm(&q->c->changes[m - q->moves]))
         return own_shift(m);
     double rival = m->plain.amount - m->relative.amount;
     return own_shift(m) - (UNEQUAL_SENSITIVITY - 1) * fmax(rival - q->margin, 0);
@@ -161,7 +156,7 @@ static double launch_bar(const inquiry *q, int index)
 {
     const change *x = &q->c->changes[index];
     double noise = fmax(q->c->launch_noise[x->subject], q->moves[index].launch_error);
-    if (runs_another_algorithm(x))
+    if (change_of_algorithm(x))
         return EXPLAINED_DEVIATIONS * noise;
     if (x->later->work.bytes >= SHARED_CACHE_BYTES && !is_repeated(q->c))
         noise = fmax(noise, SHARED_CACHE_NOISE);
@@ -181,7 +176,7 @@ static void confirm_runs_from(const inquiry *q, int first, int end, int shortest
         sum += slowdown(q, m);
         bars += launch_bar(q, last);
         independent += last == first || changes[last].later->work.bytes > FEW_LINES_BYTES;
-        explained &= runs_another_algorithm(&changes[last]);
+        explained &= change_of_algorithm(&changes[last]);
         double level = explained ? q->explained_level : q->level;
         rank_score_add(&plain, m->plain.evidence);
         rank_score_add(&relative, m->relative.evidence);
@@ -232,7 +227,7 @@ static void judge_series(const inquiry *q, int first, int end)
             judge_unconfirmed(q, x, &q->moves[i]);
         c->tally[x->subject][x->verdict]++;
         doubtful += x->verdict == VERDICT_NOISY;
-        suspects += x->verdict == VERDICT_NOISY && runs_another_algorithm(x) &&
+        suspects += x->verdict == VERDICT_NOISY && change_of_algorithm(x) &&
                     own_shift(&q->moves[i]) > log1p(HIDDEN_THRESHOLDS * c->threshold);
     }
     c->too_noisy |= doubtful >= LEAST_DOUBTFUL_SERIES && 3 * doubtful > 2 * (end - first);
@@ -255,7 +250,7 @@ static double explained_runs(const comparison *c)
     for (int first = 0, length; first < c->count; first += length) {
         length = comparison_series_length(c, first);
         for (int i = first, stretch = 0; i < first + length; i++) {
-            stretch = runs_another_algorithm(&c->changes[i]) ? stretch + 1 : 0;
+            stretch = change_of_algorithm(&c->changes[i]) ? stretch + 1 : 0;
             runs += stretch;
         }
     }

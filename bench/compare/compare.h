@@ -3,6 +3,8 @@
 
 #include "results/results.h"
 
+#include <string.h>
+
 #define DEFAULT_THRESHOLD 0.10
 
 typedef enum {
@@ -47,6 +49,11 @@ void comparison_release(comparison *c);
 static inline const point *change_point(const change *c)
 {
     return c->later ? c->later : c->base;
+}
+
+static inline bool change_of_algorithm(const change *c)
+{
+    return c->base && c->later && strcmp(c->base->use, c->later->use) != 0;
 }
 
 static inline int comparison_total(const comparison *c, verdict v)

@@ -5,7 +5,6 @@
 #include "results/summary.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double PERCENT = 100;
 
@@ -114,7 +113,7 @@ char *verdict_text(const comparison *c)
 
 char *change_note(const change *x)
 {
-    if (x->base && x->later && strcmp(x->base->use, x->later->use) != 0)
+    if (change_of_algorithm(x))
         return format_text("%s%s%s -> %s", x->doubt ? x->doubt : "", x->doubt ? "; " : "",
                            x->base->use, x->later->use);
     return copy_text(x->doubt ? x->doubt : x->subject == SUBJECT_HOST ? "" : change_point(x)->use);
