@@ -123,7 +123,7 @@ static void claim_for_next_message(const shm_link *link, size_t length)
 bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const char *data,
                   size_t length, size_t message_length)
 {
-    if (m->shuttle && link->shuttles_held) {
+    if (shuttle_is_at_hand(link, m)) {
         shuttle_send(link, m, channel, data, length);
         return true;
     }

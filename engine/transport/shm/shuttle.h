@@ -14,10 +14,15 @@
 /* Asking for more lines at once delays the first of them. */
 enum { MAX_CLAIMED_SHUTTLE_BYTES = 8 * KIB };
 
+static inline bool shuttle_is_at_hand(const shm_link *link, const shm_method *m)
+{
+    return m->shuttle && link->shuttles_held;
+}
+
 static inline bool goes_in_slots(const shm_link *link, const shm_method *m, size_t length)
 {
     return length <= SLOT_PAYLOAD_BYTES ||
-           (length <= MAX_SLOTTED_BYTES && !(m->shuttle && link->shuttles_held));
+           (length <= MAX_SLOTTED_BYTES && !shuttle_is_at_hand(link, m));
 }
 
 /* The link has a free slot and holds a shuttle. */
