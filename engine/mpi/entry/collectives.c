@@ -5,12 +5,9 @@
 
 static int issue(engine_request *r, MPI_Comm comm, form_id form, MPI_Request *handle)
 {
-    r->comm = comm;
-    r->persistent = form == FORM_PERSISTENT;
-    r->active = !r->persistent;
+    *handle = request_hand_out(r, comm, form == FORM_PERSISTENT);
     if (r->active)
         task_start(&r->task);
-    *handle = r->handle;
     return MPI_SUCCESS;
 }
 

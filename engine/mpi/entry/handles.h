@@ -24,6 +24,15 @@ static inline bool any_engine_requests(void)
 
 engine_request *request_take(void);
 
+/* Gives the program the request. One that is not persistent counts as started. */
+static inline MPI_Request request_hand_out(engine_request *r, MPI_Comm comm, bool persistent)
+{
+    r->comm = comm;
+    r->persistent = persistent;
+    r->active = !persistent;
+    return r->handle;
+}
+
 /* Its task has been destroyed, or was never made. */
 void request_give_back(engine_request *r);
 

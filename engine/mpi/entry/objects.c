@@ -35,10 +35,7 @@ EXPORTED int MPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *dup
         request_give_back(r);
         return error;
     }
-    r->comm = comm;
-    r->persistent = false;
-    r->active = true;
-    *request = r->handle;
+    *request = request_hand_out(r, comm, false);
     return MPI_SUCCESS;
 }
 
