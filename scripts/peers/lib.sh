@@ -52,10 +52,8 @@ build_for() {
             rm -r "$folder/CMakeCache.txt" "$folder/CMakeFiles"
     fi
     note "building ${*:2} in $folder"
-    # conda-forge's wrappers name a compiler that is not installed with them.
     [[ -f $folder/cmake_install.cmake && -f $folder/CMakeCache.txt ]] ||
-        MPICH_CC=${CC:-cc} OMPI_CC=${CC:-cc} \
-            cmake -S "$root" -B "$folder" --log-level=WARNING "${options[@]}" >&2
+        cmake -S "$root" -B "$folder" --log-level=WARNING "${options[@]}" >&2
     cmake --build "$folder" -j "$(nproc)" --target "${@:2}" >"$folder/build.log" || {
         tail -n 40 "$folder/build.log" >&2
         die "the build for $1 failed"
