@@ -46,21 +46,15 @@ static int complete(engine_request *r, MPI_Request *handle)
     return error;
 }
 
-static void complete_among_others(engine_request *r, MPI_Request *handle)
-{
-    int error = complete(r, handle);
-    if (unlikely(error))
-        host_must(error, "duplicate a communicator");
-}
-
 static int give_empty_status(MPI_Status *status)
 {
     MPI_Request none = MPI_REQUEST_NULL;
     return status == MPI_STATUS_IGNORE ? MPI_SUCCESS : PMPI_Wait(&none, status);
 }
 
-/* Tests one request, if it is ours and active. `pending` is set if it still runs. */
-static bool report_if_finished(MPI_Request *handle, effect e, bool *pending)
+/* Tests one request, if it is ours and active. `pending` is set if it still runs, and `failure` if
+ * it has finished. */
+static bool report_if_finished(MPI_Request *handle, effect e, bool *pending, int *failure)
 {
     engine_request *r = ours_if_active(handle);
     if (!r)
@@ -69,25 +63,45 @@ static bool report_if_finished(MPI_Request *handle, effect e, bool *pending)
         *pending = true;
         return false;
     }
-    if (e == COMPLETE)
-        complete_among_others(r, handle);
+    *failure = e == COMPLETE ? complete(r, handle) : task_error(&r->task);
     return true;
+}
+
+/* Returns what `error`, of a call that gives `count` statuses, becomes when one of ours has failed.
+ * MPI fills in the MPI_ERROR fields only once some request has. */
+static int add_failure(int error, int failure, int index, int count, MPI_Status *statuses)
+{
+    if (statuses != MPI_STATUSES_IGNORE) {
+        for (int i = 0; error == MPI_SUCCESS && i < count; i++)
+            statuses[i].MPI_ERROR = MPI_SUCCESS;
+        statuses[index].MPI_ERROR = failure;
+    }
+    return error == MPI_SUCCESS ? MPI_ERR_IN_STATUS : error;
+}
+
+/* Ours have all finished, and the host has answered `error` for its own. */
+static int report_all(int error, int count, MPI_Request *handles, MPI_Status *statuses, effect e)
+{
+    bool pending;
+    for (int i = 0, failure; i < count; i++) {
+        if (report_if_finished(&handles[i], e, &pending, &failure) && failure != MPI_SUCCESS)
+            error = add_failure(error, failure, i, count, statuses);
+    }
+    return error;
 }
 
 static int test_all(int count, MPI_Request *handles, int *flag, MPI_Status *statuses, effect e,
                     all_function *host)
 {
     bool pending = false;
-    for (int i = 0; i < count; i++)
-        report_if_finished(&handles[i], LOOK, &pending);
+    for (int i = 0, failure; i < count; i++)
+        report_if_finished(&handles[i], LOOK, &pending, &failure);
     if (pending) {
         *flag = false;
         return MPI_SUCCESS;
     }
     int error = host(count, handles, flag, statuses);
-    for (int i = 0; *flag && e == COMPLETE && i < count; i++)
-        report_if_finished(&handles[i], COMPLETE, &pending);
-    return error;
+    return *flag ? report_all(error, count, handles, statuses, e) : error;
 }
 
 static int test_any(int count, MPI_Request *handles, int *index, int *flag, MPI_Status *status,
@@ -99,10 +113,10 @@ static int test_any(int count, MPI_Request *handles, int *index, int *flag, MPI_
         return error;
     bool pending = false;
     for (int i = 0; i < count; i++) {
-        if (report_if_finished(&handles[i], e, &pending)) {
+        if (report_if_finished(&handles[i], e, &pending, &error)) {
             *index = i;
             *flag = true;
-            return give_empty_status(status);
+            return error ? error : give_empty_status(status);
         }
     }
     *index = MPI_UNDEFINED;
@@ -118,13 +132,15 @@ static int test_some(int count, MPI_Request *handles, int *done, int *indices, M
     if (*done == MPI_UNDEFINED)
         *done = 0;
     bool pending = false;
-    for (int i = 0; i < count; i++) {
-        if (!report_if_finished(&handles[i], e, &pending))
+    for (int i = 0, failure; i < count; i++) {
+        if (!report_if_finished(&handles[i], e, &pending, &failure))
             continue;
         if (statuses != MPI_STATUSES_IGNORE) {
             give_empty_status(&statuses[*done]);
             statuses[*done].MPI_ERROR = MPI_SUCCESS;
         }
+        if (failure != MPI_SUCCESS)
+            error = add_failure(error, failure, *done, *done, statuses);
         indices[(*done)++] = i;
     }
     return error;
@@ -156,20 +172,28 @@ EXPORTED int MPI_Request_get_status(MPI_Request handle, int *flag, MPI_Status *s
     engine_request *r = ours_if_active(&handle);
     if (!r || !flag)
         return PMPI_Request_get_status(handle, flag, status);
-    return (*flag = task_test(&r->task)) ? give_empty_status(status) : MPI_SUCCESS;
+    if (!(*flag = task_test(&r->task)))
+        return MPI_SUCCESS;
+    int error = task_error(&r->task);
+    return error ? error : give_empty_status(status);
 }
 
 /* Our waits keep the host moving, so the order does not matter. */
 EXPORTED int MPI_Waitall(int count, MPI_Request handles[], MPI_Status statuses[])
 {
+    bool failed = false;
     for (int i = 0; any_engine_requests() && handles && i < count; i++) {
         engine_request *r = ours_if_active(&handles[i]);
-        if (r) {
-            task_wait(&r->task);
-            complete_among_others(r, &handles[i]);
-        }
+        if (!r)
+            continue;
+        task_wait(&r->task);
+        if (likely(task_error(&r->task) == MPI_SUCCESS))
+            complete(r, &handles[i]);
+        else
+            failed = true; /* it stays, until the host has written the statuses */
     }
-    return PMPI_Waitall(count, handles, statuses);
+    int error = PMPI_Waitall(count, handles, statuses);
+    return failed ? report_all(error, count, handles, statuses, COMPLETE) : error;
 }
 
 EXPORTED int MPI_Testall(int count, MPI_Request handles[], int *flag, MPI_Status statuses[])

@@ -5,7 +5,7 @@ source "$SOURCE_DIR/engine/tests/mpi/launch.sh"
 
 export TUTTI_USE=all=linear
 launch 3 mpi-traps datatypes errors requests overlapping our_wait_feeds_the_host host_wait_feeds_us \
-    no_setup_when_nonblocking same_bits
+    no_setup_when_nonblocking same_bits late_errors
 expect_reason 'only in a blocking call'
 launch 3 mpi-traps --threads threads operators requests datatypes host_wait_feeds_us
 # Without a profile, a call that was seen before takes a short cut.
