@@ -45,12 +45,15 @@ static double measure_computing_steps_per_ns(void)
     return best;
 }
 
-harness *harness_create(MPI_Comm comm, uint64_t seed)
+harness *harness_create(MPI_Comm comm, uint64_t seed, failure *why)
 {
     harness *h = NEW(harness);
     h->comm = comm;
     h->layout = engine_adopt(comm);
-    meeting_open(&h->meeting, comm);
+    if (!meeting_open(&h->meeting, comm, why)) {
+        free(h);
+        return NULL;
+    }
     h->random = seed;
     harness_broadcast(h, &h->random, sizeof h->random);
     h->clock_cost_ns = measure_clock_cost_ns();

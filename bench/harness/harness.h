@@ -12,8 +12,9 @@
 
 typedef struct harness harness;
 
-/* Also has the engine adopt the communicator, which must outlive the harness. */
-harness *harness_create(MPI_Comm comm, uint64_t seed);
+/* Also has the engine adopt the communicator, which must outlive the harness. NULL where a
+ * node's /dev/shm is full. */
+harness *harness_create(MPI_Comm comm, uint64_t seed, failure *why);
 void harness_destroy(harness *h);
 
 /* Local. */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "harness/binding.h"
+#include "harness/shm_room.h"
 
 #include <sched.h>
 #include <string.h>
@@ -17,7 +18,13 @@ enum {
     /* A line also takes longer if its page's home is far away, which a hypervisor hides. So each
      * batch has a page of its own, and the quickest counts. */
     ECHO_BATCHES = 8,
-    ECHO_SPACING = 256 * KIB, /* neighbouring pages often share their home */
+    /* Neighbouring pages often share their home. The pages between are touched too, or the kernel
+     * would give the batches neighbours all the same. */
+    ECHO_SPACING = 256 * KIB,
+    /* Of /dev/shm: below the first the batches lie side by side, and below the second, beyond the
+     * flags, the host may not survive making a window. */
+    AMPLE_ROOM = 4 * ECHO_BATCHES * ECHO_SPACING,
+    LEAST_ROOM = 128 * KIB,
     ECHOES_PER_BATCH = 8,
     UNUSED_TAG = 1,
 };
@@ -149,7 +156,7 @@ double meeting_core_ns(meeting *m)
         return 0;
     double one_way[ECHO_BATCHES];
     for (size_t batch = 0; batch < ECHO_BATCHES; batch++) {
-        flag *pair = (flag *)(m->echo_pages + batch * ECHO_SPACING);
+        flag *pair = (flag *)(m->echo_pages + batch * m->echo_spacing);
         echo(m, pair);
         int64_t began = clock_ns();
         for (int i = 0; i < ECHOES_PER_BATCH; i++)
@@ -159,34 +166,49 @@ double meeting_core_ns(meeting *m)
     return m->rank == 0 ? quantile(one_way, ECHO_BATCHES, 0) : 0;
 }
 
-static void survey(meeting *m)
+typedef struct {
+    binding binding;
+    int node_rank;
+    int64_t shm_room;
+} seat;
+
+/* Returns whether ranks outnumber cores on this rank's machine. */
+static bool survey(meeting *m, const seat *all)
 {
-    typedef struct {
-        binding binding;
-        int node_rank;
-    } seat;
-    seat mine = {binding_here(), m->node_rank}, *all = NEW_ARRAY(seat, m->shape.ranks);
-    meeting_gather(m, &mine, all, sizeof mine);
+    const binding *mine = &all[m->rank].binding;
     int neighbours = 0;
-    cpu_set_t cpus = mine.binding.cpus;
-    for (seat *s = all; s < all + m->shape.ranks; s++) {
+    cpu_set_t cpus = mine->cpus;
+    for (const seat *s = all; s < all + m->shape.ranks; s++) {
         m->shape.nodes += s->node_rank == 0;
         m->shape.ppn = (int)max64(m->shape.ppn, s->node_rank + 1);
         m->unbound |= !s->binding.on_one_core;
-        if (s->binding.machine == mine.binding.machine) {
+        if (s->binding.machine == mine->machine) {
             neighbours++;
             CPU_OR(&cpus, &cpus, &s->binding.cpus);
         }
     }
-    free(all);
-    double crowded = neighbours > CPU_COUNT(&cpus);
-    meeting_max(m, &crowded, 1);
-    m->crowded = crowded > 0;
+    return neighbours > CPU_COUNT(&cpus);
+}
+
+static bool fit_into_room(meeting *m, const seat *all, failure *why)
+{
+    int tightest = 0;
+    for (int rank = 1; rank < m->shape.ranks; rank++)
+        if (all[rank].shm_room < all[tightest].shm_room)
+            tightest = rank;
+    int64_t room = all[tightest].shm_room;
+    int64_t needed = LEAST_ROOM + m->shape.ppn * (int64_t)sizeof(rank_flags);
+    m->echo_spacing = room < AMPLE_ROOM ? PAGE_BYTES : ECHO_SPACING;
+    return room >= needed ||
+           fail(why,
+                "timing needs %d KiB in /dev/shm, and the node of rank %d has %d KiB left: free or "
+                "enlarge it",
+                (int)divide_up(needed, KIB), tightest, (int)(room / KIB));
 }
 
 static void share_flags(meeting *m, MPI_Comm node)
 {
-    size_t bytes = (size_t)m->node_size * sizeof(rank_flags) + (size_t)ECHO_BATCHES * ECHO_SPACING;
+    size_t bytes = (size_t)m->node_size * sizeof(rank_flags) + ECHO_BATCHES * m->echo_spacing;
     MPI_Aint size = m->node_rank == 0 ? (MPI_Aint)(bytes + FLAG_BYTES) : 0;
     char *memory;
     int unit;
@@ -198,7 +220,7 @@ static void share_flags(meeting *m, MPI_Comm node)
         memset(m->flags, 0, bytes);
 }
 
-void meeting_open(meeting *m, MPI_Comm comm)
+bool meeting_open(meeting *m, MPI_Comm comm, failure *why)
 {
     /* Crowded until the survey shows otherwise, so that its own waits yield. */
     *m = (meeting){.leaders = MPI_COMM_NULL, .crowded = true};
@@ -210,11 +232,23 @@ void meeting_open(meeting *m, MPI_Comm comm)
     PMPI_Comm_split_type(m->comm, MPI_COMM_TYPE_SHARED, m->rank, MPI_INFO_NULL, &node);
     PMPI_Comm_rank(node, &m->node_rank);
     PMPI_Comm_size(node, &m->node_size);
-    share_flags(m, node);
+    seat mine = {binding_here(), m->node_rank, shm_room()}, *all = NEW_ARRAY(seat, m->shape.ranks);
+    meeting_gather(m, &mine, all, sizeof mine);
+    double crowded = survey(m, all);
+    bool fits = fit_into_room(m, all, why);
+    free(all);
+    if (fits)
+        share_flags(m, node);
     PMPI_Comm_free(&node);
-    survey(m); /* also orders the clearing of the flags before their use */
+    if (!fits) {
+        PMPI_Comm_free(&m->comm);
+        return false;
+    }
+    meeting_max(m, &crowded, 1); /* also orders the clearing of the flags before their use */
+    m->crowded = crowded > 0;
     if (m->shape.nodes > 1)
         PMPI_Comm_split(m->comm, m->node_rank == 0 ? 0 : MPI_UNDEFINED, m->rank, &m->leaders);
+    return true;
 }
 
 void meeting_close(meeting *m)

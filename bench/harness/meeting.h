@@ -9,6 +9,7 @@
 
 /* Two cache lines, since processors fetch them in pairs. */
 enum { FLAG_BYTES = 128 };
+enum { PAGE_BYTES = 4096 };
 
 /* One writer; the sequence only rises. The payload shares the sequence's cache line. */
 typedef struct {
@@ -30,10 +31,12 @@ typedef struct {
     bool crowded, unbound;
     rank_flags *flags; /* by rank within the node */
     char *echo_pages;
+    size_t echo_spacing;
     uint64_t arrivals, echoes, exchanges;
 } meeting;
 
-void meeting_open(meeting *m, MPI_Comm comm);
+/* Fails on all ranks alike, where a node has no room for the flags. */
+bool meeting_open(meeting *m, MPI_Comm comm, failure *why);
 void meeting_close(meeting *m);
 
 /* Completes a request of the host without holding on to a core that others need. */

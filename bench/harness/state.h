@@ -4,8 +4,6 @@
 #include "harness/harness.h"
 #include "harness/meeting.h"
 
-enum { PAGE_BYTES = 4096 };
-
 struct harness {
     MPI_Comm comm; /* the one that contenders are timed on */
     const layout *layout;

@@ -122,8 +122,9 @@ static bool explain_unserved(const request *q, const char *use, failure *why)
     for (collective_id c = 0; c < COLLECTIVE_COUNT; c++)
         if (has(q->collectives, c) && spec_for(use, c))
             return fail(why,
-                        "--use " QUOTED " can run none of these calls here: a lane is absent, or "
-                        "`tutti explain --use` names the obstacle",
+                        "--use " QUOTED
+                        " can run none of these calls here: a lane or shared memory is "
+                        "absent, or `tutti explain --use` names the obstacle",
                         use);
     choice ignored;
     if (use[strcspn(use, ":=")] == '=' || spec_parse(use, first, &ignored, why))

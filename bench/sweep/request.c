@@ -172,7 +172,9 @@ exit_status request_run(const request *q, failure *why)
         return EXIT_BAD_INPUT;
     }
     results now = {0}, earlier = {0};
-    sweep s = {.harness = harness_create(MPI_COMM_WORLD, q->seed), .results = &now};
+    sweep s = {.harness = harness_create(MPI_COMM_WORLD, q->seed, why), .results = &now};
+    if (!s.harness)
+        return EXIT_BAD_INPUT;
     exit_status status = measure(&s, q, &earlier, why);
     sweep_release(&s);
     harness_destroy(s.harness);

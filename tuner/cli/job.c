@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "harness/engine.h"
+#include "harness/shm_room.h"
 #include "runtime/settle.h"
 #include "table/settings.h"
 
@@ -70,6 +71,9 @@ static _Noreturn void refuse_launcher(const launcher *l)
 
 int job_start(int *argc, char ***argv)
 {
+    /* Only a warning: a rank that left before MPI_Init could leave the others waiting in it. */
+    if (shm_room() == 0)
+        log_warn("/dev/shm is full, which the MPI library may not survive: free or enlarge it");
     int provided, rank, size;
     MPI_Init_thread(argc, argv, MPI_THREAD_SINGLE, &provided);
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);

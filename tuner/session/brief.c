@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "harness/calls.h"
 #include "runtime/runtime.h"
+#include "runtime/world.h"
 #include "session/relay.h"
 #include "tuning/outline.h"
 #include "tuning/profile_calls.h"
@@ -101,6 +102,9 @@ static bool find_allocation(brief *b, bool dry_run, failure *why)
     if (runtime.settings.reproducible)
         return fail(
             why, "TUTTI_REPRODUCIBLE is set, which would hide most candidates: unset it to tune");
+    if (!world.shared_memory && !dry_run)
+        return fail(why, "the engine has no shared memory, so the host would win everywhere: make "
+                         "room in /dev/shm, or raise TUTTI_SHM_LIMIT, to tune");
     b->allocation = runtime_adopt(MPI_COMM_WORLD);
     return b->allocation ||
            fail(why, "the engine cannot serve this job, so there is nothing to tune");

@@ -151,8 +151,27 @@ static exit_status conclude(session *s, results *r, bool finished)
         summary_print(b, !finished);
     bool wrong = summary_report_faults(&b->tuning);
     saved = saved && save_results(b, r, s->why);
-    journal_close(&s->journal);
     return !saved ? EXIT_BAD_INPUT : wrong ? EXIT_FINDING : EXIT_FINE;
+}
+
+static exit_status measure(session *s)
+{
+    const campaign *c = &s->b->campaign;
+    harness *whole_job = s->stage.platforms[0].harness;
+    bool leads = runtime.rank == 0;
+    results r = {0};
+    harness_begin_launch(whole_job, &r, NULL);
+    if (leads) {
+        warn_of_placement(whole_job);
+        guard_start(s->journal.last_words, c->watchdog_ns);
+        s->progress = progress_start((double)c->budget_ns / NS_PER_SECOND);
+    }
+    bool finished = follow_agenda(s);
+    exit_status status = leads ? conclude(s, &r, finished) : EXIT_FINE;
+    /* The others sleep meanwhile, and leave their cores to gnuplot. */
+    relay_bytes(&status, sizeof status);
+    results_release(&r);
+    return status;
 }
 
 exit_status session_run(brief *b, failure *why)
@@ -160,23 +179,13 @@ exit_status session_run(brief *b, failure *why)
     session s = {b, .why = why};
     if (!resume(&s))
         return EXIT_BAD_INPUT;
-    bool leads = runtime.rank == 0;
-    if (leads) {
+    if (runtime.rank == 0)
         save_if_due(&s);
-        guard_start(s.journal.last_words, b->campaign.watchdog_ns);
-        s.progress = progress_start((double)b->campaign.budget_ns / NS_PER_SECOND);
-    }
     runtime_use_table(NULL);
-    stage_open(&s.stage, &b->campaign, &b->tuning, b->allocation);
-    results r = {0};
-    harness_begin_launch(s.stage.platforms[0].harness, &r, NULL);
-    if (leads)
-        warn_of_placement(s.stage.platforms[0].harness);
-    bool finished = follow_agenda(&s);
-    exit_status status = leads ? conclude(&s, &r, finished) : EXIT_FINE;
-    /* The others sleep meanwhile, and leave their cores to gnuplot. */
-    relay_bytes(&status, sizeof status);
-    results_release(&r);
+    bool open = stage_open(&s.stage, &b->campaign, &b->tuning, b->allocation, why);
+    exit_status status = open ? measure(&s) : EXIT_BAD_INPUT;
+    if (runtime.rank == 0)
+        journal_close(&s.journal);
     stage_close(&s.stage);
     return status;
 }

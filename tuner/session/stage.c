@@ -21,7 +21,9 @@ static const platform *find_platform(const stage *s, job_shape shape)
     return NULL;
 }
 
-static void add_platform(stage *s, job_shape shape, const layout *allocation, int64_t seed)
+/* Fails only on the ranks of the shape. */
+static bool add_platform(stage *s, job_shape shape, const layout *allocation, int64_t seed,
+                         failure *why)
 {
     platform *p = &s->platforms[s->count++];
     *p = (platform){.shape = shape, .comm = MPI_COMM_WORLD};
@@ -30,20 +32,24 @@ static void add_platform(stage *s, job_shape shape, const layout *allocation, in
                         shape_takes(allocation, shape, runtime.rank) ? 0 : MPI_UNDEFINED,
                         runtime.rank, &p->comm);
     if (p->comm == MPI_COMM_NULL)
-        return;
-    p->harness = harness_create(p->comm, (uint64_t)seed);
+        return true;
+    p->harness = harness_create(p->comm, (uint64_t)seed, why);
     p->layout = runtime_adopt(p->comm);
     if (!p->layout)
         fatal("the engine cannot serve a part of this job");
+    return p->harness;
 }
 
-void stage_open(stage *s, const campaign *c, const tuning *t, const layout *allocation)
+bool stage_open(stage *s, const campaign *c, const tuning *t, const layout *allocation,
+                failure *why)
 {
     *s = (stage){NEW_ARRAY(platform, t->curve_count + 1), .pool = stage_open_lanes(c, t)};
-    add_platform(s, shape_of_layout(allocation), allocation, c->seed);
-    for (int i = 0; i < t->curve_count; i++)
-        if (t->curves[i].site_count && !find_platform(s, t->curves[i].shape))
-            add_platform(s, t->curves[i].shape, allocation, c->seed);
+    bool open = add_platform(s, shape_of_layout(allocation), allocation, c->seed, why);
+    for (const curve *cv = t->curves; open && cv < t->curves + t->curve_count; cv++)
+        if (cv->site_count && !find_platform(s, cv->shape))
+            open = !harness_any(s->platforms[0].harness,
+                                !add_platform(s, cv->shape, allocation, c->seed, why));
+    return open;
 }
 
 void stage_close(stage *s)
@@ -52,7 +58,7 @@ void stage_close(stage *s)
         platform *p = &s->platforms[i];
         if (p->harness)
             harness_destroy(p->harness);
-        if (p->harness && p->comm != MPI_COMM_WORLD)
+        if (p->comm != MPI_COMM_NULL && p->comm != MPI_COMM_WORLD)
             PMPI_Comm_free(&p->comm);
     }
     free(s->platforms);

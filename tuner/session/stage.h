@@ -20,8 +20,9 @@ typedef struct {
 /* Collective. Opens the lanes that the campaign may use; none unless it spans nodes. */
 lane_pool stage_open_lanes(const campaign *c, const tuning *t);
 
-/* Both are collective. */
-void stage_open(stage *s, const campaign *c, const tuning *t, const layout *allocation);
+/* Both are collective. A stage that failed to open is closed all the same. */
+bool stage_open(stage *s, const campaign *c, const tuning *t, const layout *allocation,
+                failure *why);
 void stage_close(stage *s);
 
 /* Collective over the step's shape; other ranks return at once. Returns the step's record on rank
