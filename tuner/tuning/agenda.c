@@ -15,6 +15,9 @@ enum { MOST_PASSES_IN_A_ROW = 6, GREATEST_EFFORT = 4, LATENCY_BOUND_BYTES = 2 * 
 /* A pass leaves this much of its own length for settling, and for points that overrun. */
 static const double KEPT_FOR_SETTLING = 0.25;
 static const double CHECKS_SHARE = 0.5, LEAST_SHARE_FOR_A_PASS = 0.15;
+/* Points that were cut short may divide this much of the time among themselves. By weight alone, a
+ * light one would starve in every pass while the heavy ones left their time unused. */
+static const double SHARE_FOR_CATCHING_UP = 0.5;
 static const double LONGEST_OVERRUN = 2; /* of a step's allowance */
 static const double GAIN_WORTH_A_PASS = 0.003;
 /* A first round makes two calls of each finalist, and writes and checks the buffers around each. */
@@ -23,7 +26,7 @@ static const double FIRST_ROUND_CALLS = 3;
 /* The state of the passes over the open grid points. */
 typedef struct {
     int fewest, most;
-    double weight, weight_left, gain;
+    double weight, weight_left, incomplete_weight, gain;
     int count, incomplete;
 } passes;
 
@@ -53,6 +56,7 @@ static passes survey(const tuning *t, const campaign *c, step *next)
             p.weight_left += s->passes == p.fewest ? s->weight : 0;
             p.gain += s->gain;
             p.incomplete += !s->complete;
+            p.incomplete_weight += s->complete ? 0 : s->weight;
             p.count++;
         }
     return p;
@@ -87,7 +91,10 @@ static double plan_search(const tuning *t, const campaign *c, const passes *p, s
     }
     add_rival(out, &s->before);
     add_rival(out, cv->old_rule == RULE_LOST ? &cv->scope.use : NULL);
-    return s->weight / (p->weight_left + KEPT_FOR_SETTLING * p->weight);
+    double share = s->weight / (p->weight_left + KEPT_FOR_SETTLING * p->weight);
+    bool was_cut_short = s->passes > 0 && !s->complete;
+    return was_cut_short ? fmax(share, SHARE_FOR_CATCHING_UP * s->weight / p->incomplete_weight)
+                         : share;
 }
 
 static bool awaits_check(const curve *c)

@@ -153,7 +153,7 @@ void tuning_learn(tuning *t, int curve_index, int64_t bytes, step_purpose purpos
     if (purpose != STEP_SEARCH)
         return;
     s->passes++;
-    s->complete = outcome->complete;
+    s->complete |= outcome->complete;
     s->gain = site_best(s) ? fmin(site_score(s, &was) - site_score(s, site_best(s)), 1) : 0;
     t->finished_budget_ns = 0;
 }

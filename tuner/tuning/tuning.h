@@ -10,7 +10,7 @@ typedef struct {
     bool on_grid;  /* it is searched; the others lie between, to find crossovers */
     double weight; /* its claim on the budget */
     int passes;
-    bool complete; /* its last search had all the time that it wanted */
+    bool complete; /* one of its searches had all the time that it wanted */
     double gain;   /* by its last search, as a logarithm */
     choice usual;
     roster final; /* of all its finals; the scores are its standings */

@@ -73,6 +73,24 @@ static void any_budget_is_kept_and_covers_every_point(void **state)
         }
 }
 
+/* As after a profile in which the slow calls took little of the time. */
+static void time_that_others_leave_goes_to_points_cut_short(void **state)
+{
+    const char *const campaigns[] = {"budget: 60s, bytes: [8, 512, 32k, 512k]",
+                                     "budget: 60s, bytes: [8, 512, 32k], search: exhaustive"};
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        simulation s = simulation_create(campaigns[seed % 2], &made_up_algorithm, 1, 2, seed);
+        s.cost_us = two_lines;
+        const curve *c = s.tuning.curves;
+        for (int i = 0; i < c->site_count; i++)
+            c->sites[i].weight = i == 0 ? 1 : 0.002 * i;
+        simulation_run(&s);
+        for (int i = 0; i < c->site_count; i++)
+            assert_true(!c->sites[i].on_grid || c->sites[i].complete);
+        simulation_release(&s);
+    }
+}
+
 static void only_a_larger_budget_reopens_a_finished_campaign(void **state)
 {
     simulation s = tuned("budget: 1s, bytes: 8-512", 1);
@@ -166,6 +184,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crossovers_are_found_and_ties_merged),
         cmocka_unit_test(any_budget_is_kept_and_covers_every_point),
+        cmocka_unit_test(time_that_others_leave_goes_to_points_cut_short),
         cmocka_unit_test(only_a_larger_budget_reopens_a_finished_campaign),
         cmocka_unit_test(revalidation_searches_only_where_a_rule_lost),
         cmocka_unit_test(a_candidate_is_barred_at_its_second_fault),
