@@ -25,6 +25,7 @@ typedef struct {
      * no such values is searched only when a campaign names it. */
     int64_t sweep[MAX_SWEEP_VALUES];
     int sweep_count;
+    bool swept_only_by_name; /* a race cannot see what its values cost elsewhere */
     bool allows_auto;
     const char *help;
 } parameter;

@@ -22,10 +22,11 @@ const parameter transfer_parameters[] = {
                      .help = "copy kernel: a vector loop, the C library's, rep movsb, or "
                              "non-temporal stores into the program's buffer"},
     [OPTION_BYPASS_NS] = {"bypass_ns", PARAMETER_INT, 0, NEVER_BYPASS_NS, .default_value = 100,
-                          SWEEP(0, 100, NEVER_BYPASS_NS),
+                          SWEEP(0, 100, NEVER_BYPASS_NS), .swept_only_by_name = true,
                           .help = "cells go through memory instead of the caches while a line from "
                                   "the receiver's core takes this many ns to arrive"},
     [OPTION_SHUTTLE] = {"shuttle", PARAMETER_BOOL, 0, 1, .default_value = true, SWEEP(true, false),
+                        .swept_only_by_name = true,
                         .help = "answer in the cells that the peer has just sent, which are still "
                                 "in this core's cache"},
     [OPTION_LANE_LIMIT] = {"lane_limit", PARAMETER_INT, 1, MAX_LANES, .default_value = 2,

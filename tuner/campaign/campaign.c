@@ -100,9 +100,11 @@ family family_declared(collective_id collective, const algorithm *a)
                 .algorithm = a,
                 .any_lanes = a != &host_algorithm,
                 .as_declared = true};
-    for (int i = 0; i < AXIS_COUNT && a != &host_algorithm; i++)
-        if (axis_parameter(a, i))
-            f.axes[i] = axis_declared(axis_parameter(a, i));
+    for (int i = 0; i < AXIS_COUNT && a != &host_algorithm; i++) {
+        const parameter *p = axis_parameter(a, i);
+        if (p && !p->swept_only_by_name)
+            f.axes[i] = axis_declared(p);
+    }
     return f;
 }
 

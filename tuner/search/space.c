@@ -32,11 +32,6 @@ static void add_family(space *s, const family *wanted, job_shape shape)
     for (int i = 0; i < OPTION_COUNT; i++)
         if (i < FIRST_LANE_OPTION ? shape.ppn == 1 : !spans_nodes)
             f->axes[MAX_PARAMETERS + i].count = 0;
-    /* These matter at another core distance, or beside other calls, so a race cannot see what a
-     * value costs and would pass it on by chance. */
-    if (f->as_declared)
-        f->axes[MAX_PARAMETERS + OPTION_BYPASS_NS].count =
-            f->axes[MAX_PARAMETERS + OPTION_SHUTTLE].count = 0;
     if (!spans_nodes) {
         f->lanes.count = f->lane_weights.count = 0;
         f->any_lanes = false;

@@ -30,20 +30,22 @@ static void put_texts(FILE *out, const text_list *list)
     fputc(';', out);
 }
 
-/* A parameter that is newer than the journal's format counts only where a campaign names it, so
- * that older journals of that campaign still resume. */
-static bool is_in_digest(const family *f, int axis_index)
+/* The format counts bypass_ns among an algorithm's declared values, though it is not swept. */
+static axis digested_axis(const family *f, int index)
 {
-    return !f->as_declared || axis_index != MAX_PARAMETERS + OPTION_SHUTTLE;
+    bool implied = f->as_declared && f->algorithm != &host_algorithm &&
+                   index == MAX_PARAMETERS + OPTION_BYPASS_NS;
+    return implied ? axis_declared(axis_parameter(f->algorithm, index)) : f->axes[index];
 }
 
 static void put_family(FILE *out, const family *f)
 {
     fprintf(out, "%s %s %d", collective_names[f->collective], f->algorithm->name, f->any_lanes);
-    for (int i = 0; i < AXIS_COUNT; i++)
-        for (int k = 0; k < f->axes[i].count && is_in_digest(f, i); k++)
-            fprintf(out, " %s=%" PRId64, axis_parameter(f->algorithm, i)->name,
-                    f->axes[i].values[k]);
+    for (int i = 0; i < AXIS_COUNT; i++) {
+        axis a = digested_axis(f, i);
+        for (int k = 0; k < a.count; k++)
+            fprintf(out, " %s=%" PRId64, axis_parameter(f->algorithm, i)->name, a.values[k]);
+    }
     put_texts(out, &f->lanes);
     put_texts(out, &f->lane_weights);
 }
