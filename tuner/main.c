@@ -33,6 +33,8 @@ static const command *command_named(const char *name)
 
 static exit_status run(const command *c, int argc, char **argv)
 {
+    if (c->before_job)
+        c->before_job();
     bool reports = !c->needs_launcher || job_start(&argc, &argv) == 0;
     failure why = {""};
     arguments *args = arguments_parse(c, argc - 2, argv + 2, &why);

@@ -1,4 +1,6 @@
+#include "base/log.h"
 #include "base/memory.h"
+#include "cli/job.h"
 #include "command.h"
 #include "runtime/runtime.h"
 #include "session/guard.h"
@@ -53,6 +55,15 @@ static const option options[] = {
                   .help = "When a candidate's turn counts as hung (default 30s)"},
 };
 
+/* Still exported from the program's run, it would have the tuner's calls replace that profile. */
+static void ignore_profiling(void)
+{
+    const char *path = getenv("TUTTI_PROFILE");
+    if (path && *path && launcher_rank() == 0)
+        log_warn("tune writes no profile, and ignores TUTTI_PROFILE; --profile reads one");
+    unsetenv("TUTTI_PROFILE");
+}
+
 static bool prepare(const arguments *args, brief *b, failure *why)
 {
     bool dry_run = option_given(args, DRY_RUN);
@@ -99,5 +110,6 @@ const command tune_command = {
     .options = options,
     .option_count = COUNT_OF(options),
     .needs_launcher = true,
+    .before_job = ignore_profiling,
     .run = run,
 };

@@ -2,6 +2,7 @@
 
 #include "base/document.h"
 #include "base/file.h"
+#include "base/intern.h"
 #include "base/json_file.h"
 #include "base/memory.h"
 #include "harness/calls.h"
@@ -12,6 +13,12 @@
 #include "tuning/profile_calls.h"
 
 #include <string.h>
+#include <sys/stat.h>
+
+const char *brief_path(const brief *b, const char *name)
+{
+    return intern_and_free(format_text("%s/%s", b->folder, name));
+}
 
 static char *read_for_all(const char *path, size_t *length, failure *why)
 {
@@ -53,6 +60,21 @@ static int find_document(const table_file *file, const machine_kind *here)
     return -1;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+/* Resuming needs the old table as it was. */
+static bool check_old_table_stays(const brief *b, const char *path, failure *why)
+{
+    bool replaced = runtime.rank == 0 && b->folder && is_same_file(path, brief_path(b, TABLE_FILE));
+    relay_bytes(&replaced, sizeof replaced);
+    return !replaced ||
+           fail(why, "%s: the new table would replace it: choose another folder", path);
+}
+
 static bool lay_out_revalidation(brief *b, const outline_terms *terms, const char *path,
                                  failure *why)
 {
@@ -60,7 +82,7 @@ static bool lay_out_revalidation(brief *b, const outline_terms *terms, const cha
     char *text = read_for_all(path, &length, why);
     bool valid = text && table_file_parse(path, text, length, &b->old, why);
     free(text);
-    if (!valid)
+    if (!valid || !check_old_table_stays(b, path, why))
         return false;
     b->old_document = find_document(&b->old, &runtime.machine);
     relay_bytes(&b->old_document, sizeof b->old_document);

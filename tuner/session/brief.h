@@ -3,6 +3,8 @@
 
 #include "tuning/tuning.h"
 
+#define TABLE_FILE "table.yaml"
+
 typedef struct {
     campaign campaign;
     const char *folder;
@@ -11,6 +13,9 @@ typedef struct {
     int old_document;
     tuning tuning;
 } brief;
+
+/* Of a file in the folder. Interned. */
+const char *brief_path(const brief *b, const char *name);
 
 /* Collective. Reads the campaign's file, where there is one. */
 bool brief_read_campaign(brief *b, const char *path, failure *why);

@@ -1,6 +1,5 @@
 #include "session/outputs.h"
 
-#include "base/intern.h"
 #include "base/memory.h"
 #include "report/report.h"
 #include "runtime/runtime.h"
@@ -10,11 +9,6 @@
 
 static const double SECONDS_TO_END = 0.3, SECONDS_PER_CURVE = 0.1;
 
-static const char *path_of(const brief *b, const char *name)
-{
-    return intern_and_free(format_text("%s/%s", b->folder, name));
-}
-
 bool save_table(const brief *b, failure *why)
 {
     table_file file = {NEW_ARRAY(table, b->old.count + 1), b->old.count ? b->old.count : 1};
@@ -23,7 +17,7 @@ bool save_table(const brief *b, failure *why)
     table *own = &file.tables[b->old_document];
     *own = tuning_table(&b->tuning);
     own->machine = runtime.machine;
-    bool saved = table_file_save(path_of(b, "table.yaml"), &file, why);
+    bool saved = table_file_save(brief_path(b, TABLE_FILE), &file, why);
     table_release(own);
     free(file.tables);
     return saved;
@@ -69,10 +63,10 @@ bool save_results(const brief *b, results *r, failure *why)
         free(picks);
     }
     r->label = copy_text("tuned");
-    results_note(r, "table", path_of(b, "table.yaml"));
+    results_note(r, "table", brief_path(b, TABLE_FILE));
     results_note(r, "search", search_names[b->campaign.search]);
     results_sort(r);
-    return results_save(path_of(b, "results.json"), r, why) &&
+    return results_save(brief_path(b, "results.json"), r, why) &&
            report_write(r, 1, b->folder, "report.html", why);
 }
 

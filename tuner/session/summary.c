@@ -129,9 +129,8 @@ void summary_print(const brief *b, bool stopped)
         printf(
             "The search was cut short at %d of %d points. A larger --budget goes on from here.\n",
             all.cut_short, all.points);
-    printf("Spent %s of %s. Table: %s/table.yaml\n",
-           duration_format(llround(t->spent * NS_PER_SECOND)).text,
-           duration_format(b->campaign.budget_ns).text, b->folder);
+    printf("Spent %s of %s. Table: %s\n", duration_format(llround(t->spent * NS_PER_SECOND)).text,
+           duration_format(b->campaign.budget_ns).text, brief_path(b, TABLE_FILE));
     fflush(stdout);
 }
 

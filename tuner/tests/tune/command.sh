@@ -37,7 +37,9 @@ expect_json shapes/results.json '[.points[] | select(.contender == "engine")] | 
 expect_json shapes/results.json 'any(.points[]; .contender == "forced" and .ppn == 3 and .lost_us > 0)'
 
 printf 'format: tutti-campaign/1\nsweep: {alltoall: {linear: {}}, allreduce: {linear: {}}}\n' >narrow.yaml
-expect_status 0 tune 2 narrow.yaml --profile "$SOURCE_DIR/tuner/tests/tune/samples/profile.json" -o profiled
+cp "$SOURCE_DIR/tuner/tests/tune/samples/profile.json" .
+TUTTI_PROFILE=profile.json expect_status 0 tune 2 narrow.yaml --profile profile.json -o profiled
+cmp profile.json "$SOURCE_DIR/tuner/tests/tune/samples/profile.json" || fail "the profile was replaced"
 expect_text out 'Expected saving: [0-9.]+ s'
 expect_json profiled/results.json '[.points[] | [.collective, .bytes]] | unique == [["allreduce", 8], ["alltoall", 262144]]'
 
@@ -52,3 +54,7 @@ expect_text out 'line 3: not checked'
 expect_text out 'line 4: (holds|lost)'
 expect_text checked/table.yaml 'nodes: 8'
 expect_text checked/table.yaml 'evidence'
+
+rm checked/journal.jsonl
+expect_status 2 tune 2 narrow.yaml --revalidate checked/table.yaml -o ./checked/
+expect_text err 'the new table would replace it'
