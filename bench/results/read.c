@@ -208,10 +208,10 @@ static char *label_of(const json_t *json, const char *path)
                        name);
 }
 
-bool results_load(const char *path, results *out, failure *why)
+/* Takes the reference to the JSON, which is NULL where the file had none. */
+static bool results_of(json_t *json, const char *path, results *out, failure *why)
 {
     *out = (results){0};
-    json_t *json = json_file_load(path, RESULTS_FORMAT, why);
     if (!json)
         return false;
     bool read = read_results(json, out, why);
@@ -223,4 +223,14 @@ bool results_load(const char *path, results *out, failure *why)
     }
     results_sort(out);
     return true;
+}
+
+bool results_load(const char *path, results *out, failure *why)
+{
+    return results_of(json_file_load(path, RESULTS_FORMAT, why), path, out, why);
+}
+
+bool results_parse(const char *path, const char *text, size_t length, results *out, failure *why)
+{
+    return results_of(json_file_parse(path, text, length, RESULTS_FORMAT, why), path, out, why);
 }

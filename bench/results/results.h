@@ -117,6 +117,7 @@ estimate point_speedup_apart(const point *p, const point *reference);
 
 /* Failures name the file. Saving replaces it atomically. */
 bool results_load(const char *path, results *out, failure *why);
+bool results_parse(const char *path, const char *text, size_t length, results *out, failure *why);
 bool results_save(const char *path, const results *r, failure *why);
 bool results_save_csv(const char *path, const results *r, failure *why);
 void results_write(const results *r, FILE *out);

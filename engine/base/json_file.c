@@ -28,18 +28,25 @@ static json_t *parse(const char *path, const char *text, size_t length, failure 
     return NULL;
 }
 
-json_t *json_file_load(const char *path, const char *format, failure *why)
+json_t *json_file_parse(const char *path, const char *text, size_t length, const char *format,
+                        failure *why)
 {
-    size_t length;
-    char *text = file_read(path, MAX_JSON_BYTES, &length, why);
-    json_t *json = text ? parse(path, text, length, why) : NULL;
-    free(text);
+    json_t *json = parse(path, text, length, why);
     if (json && format &&
         !format_check(json_string_value(json_object_get(json, "format")), format, why)) {
         failure_prefix(why, "%s: ", path);
         json_decref(json);
         return NULL;
     }
+    return json;
+}
+
+json_t *json_file_load(const char *path, const char *format, failure *why)
+{
+    size_t length;
+    char *text = file_read(path, MAX_JSON_BYTES, &length, why);
+    json_t *json = text ? json_file_parse(path, text, length, format, why) : NULL;
+    free(text);
     return json;
 }
 

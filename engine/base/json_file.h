@@ -10,6 +10,10 @@ enum { MAX_JSON_BYTES = 256 * 1024 * 1024 };
 /* An object whose "format" is `format`, such as "tutti-profile/1" (NULL takes any), or NULL. */
 json_t *json_file_load(const char *path, const char *format, failure *why);
 
+/* The same for a file that has been read, with a NUL after its text. */
+json_t *json_file_parse(const char *path, const char *text, size_t length, const char *format,
+                        failure *why);
+
 /* Replaces the file atomically. */
 bool json_file_save(const char *path, const json_t *json, failure *why);
 

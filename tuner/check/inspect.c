@@ -68,27 +68,29 @@ static bool inspect_yaml(const char *path, const char *text, size_t length, find
     return valid;
 }
 
-static bool inspect_results(const char *path, findings *f, failure *why)
+static bool inspect_results(const char *path, const char *text, size_t length, findings *f,
+                            failure *why)
 {
     results r;
-    if (!results_load(path, &r, why))
+    if (!results_parse(path, text, length, &r, why))
         return false;
     f->summary = format_text("valid results with %d point%s", r.point_count, plural(r.point_count));
     if (f->wants_content) {
         draft d;
         results_write(&r, draft_open(&d));
-        char *text = draft_text(&d);
-        f->content = json_loads(text, 0, NULL);
-        free(text);
+        char *written = draft_text(&d);
+        f->content = json_loads(written, 0, NULL);
+        free(written);
     }
     results_release(&r);
     return true;
 }
 
-static bool inspect_profile(const char *path, findings *f, failure *why)
+static bool inspect_profile(const char *path, const char *text, size_t length, findings *f,
+                            failure *why)
 {
     int count;
-    json_t *profile = json_file_load(path, PROFILE_FORMAT, why);
+    json_t *profile = json_file_parse(path, text, length, PROFILE_FORMAT, why);
     profile_call *calls = profile ? profile_calls_read(path, profile, &count, why) : NULL;
     bool valid = calls;
     if (valid) {
@@ -114,10 +116,10 @@ bool inspect_file(const char *path, findings *f, failure *why)
     char *text = file_read(path, MAX_JSON_BYTES, &length, why);
     if (!text)
         return false;
-    bool valid = holds_json_format(text, "\"tutti-results") ? inspect_results(path, f, why)
-                 : holds_json_format(text, "\"tutti-profile")
-                     ? inspect_profile(path, f, why)
-                     : inspect_yaml(path, text, length, f, why);
+    bool valid =
+        holds_json_format(text, "\"tutti-results")   ? inspect_results(path, text, length, f, why)
+        : holds_json_format(text, "\"tutti-profile") ? inspect_profile(path, text, length, f, why)
+                                                     : inspect_yaml(path, text, length, f, why);
     free(text);
     return valid;
 }

@@ -104,6 +104,7 @@ results=$SOURCE_DIR/bench/tests/commands/results-1.json
 expect_status 0 tutti check --json campaign.yaml profile.json "$results"
 expect_json out '[.files[].content] | .[0].budget_seconds == 120 and (.[1].calls[0] | .collective == "bcast" and .nodes == 1)
     and (.[2].points | length > 0)'
+expect_status 0 tutti check <(cat campaign.yaml) <(cat profile.json) <(cat "$results")
 sed 's/"bytes_min": 8/"bytes_min": 9/' profile.json >reversed.json
 expect_status 2 tutti check reversed.json
 expect_text err 'reversed.json: call 1: "bytes_min" is above'
