@@ -1,6 +1,7 @@
 #include "harness/placement.h"
 
 #include "base/clock.h"
+#include "base/numbers.h"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -8,6 +9,31 @@
 
 /* Longer than KVM polls for an idle core before it gives up the core's place. */
 enum { NAP_NS = 400 * NS_PER_US };
+
+static const double FAR_OVER_NEAR = 2.5;
+
+static void keep_if_extreme(double extremes[FEW_ROUNDS], int rounds, double ns, bool farthest)
+{
+    int at = (int)min64(rounds, FEW_ROUNDS);
+    for (; at > 0 && (ns > extremes[at - 1]) == farthest; at--)
+        if (at < FEW_ROUNDS)
+            extremes[at] = extremes[at - 1];
+    if (at < FEW_ROUNDS)
+        extremes[at] = ns;
+}
+
+void distances_add(distances_seen *d, double core_ns)
+{
+    keep_if_extreme(d->nearest_ns, d->rounds, core_ns, false);
+    keep_if_extreme(d->farthest_ns, d->rounds, core_ns, true);
+    d->rounds++;
+}
+
+bool cores_have_moved(const distances_seen *d)
+{
+    double far_ns = FAR_OVER_NEAR * d->nearest_ns[0];
+    return d->nearest_ns[FEW_ROUNDS - 1] <= far_ns && d->farthest_ns[FEW_ROUNDS - 1] > far_ns;
+}
 
 static bool under_hypervisor(void)
 {

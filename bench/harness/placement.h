@@ -5,5 +5,18 @@
 
 #include "harness/harness.h"
 
+enum { FEW_ROUNDS = 4 };
+
+/* The shortest and the longest core distances of a launch's rounds. Starts as {0}. */
+typedef struct {
+    double nearest_ns[FEW_ROUNDS], farthest_ns[FEW_ROUNDS]; /* the most extreme first */
+    int rounds;
+} distances_seen;
+
+void distances_add(distances_seen *d, double core_ns);
+
+/* Whether the cores were near for a few rounds, and far for a few. */
+bool cores_have_moved(const distances_seen *d);
+
 /* Local. Takes short naps for about this long, where that may change the core distance. */
 void let_the_cores_move(const harness *h, int64_t duration_ns);

@@ -4,10 +4,8 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "harness/placement.h"
 #include "sweep/host_faults.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,7 +20,7 @@ enum {
 };
 
 /* Time for naps, as a share of a pass: more until the launch has seen the cores near and far. */
-static const double NAP_SHARE = 0.1, NAP_SHARE_WHILE_UNMOVED = 0.35, FAR_OVER_NEAR = 2.5;
+static const double NAP_SHARE = 0.1, NAP_SHARE_WHILE_UNMOVED = 0.35;
 
 /* The engine too may hand the call to the host. */
 static bool would_crash(sweep *s, const workload *w, const char *use)
@@ -76,6 +74,8 @@ static void run_round(sweep *s, heat *h, const round_options *options)
         point_add_sample(&s->results->points[h->first_point + i], &samples[i]);
         h->spent_ns += samples[i].calls * h->contenders[i].pace_ns;
     }
+    if (h == s->heats)
+        distances_add(&s->distances, samples[0].core_ns);
     free(list);
     free(samples);
 }
@@ -106,19 +106,6 @@ static bool run_pass(sweep *s, int pass, int64_t budget_ns, int64_t deadline)
     return true;
 }
 
-static bool cores_have_moved(const sweep *s)
-{
-    enum { FEW_ROUNDS = 4 };
-    const point *p = &s->results->points[s->heats[0].first_point];
-    double least = INFINITY;
-    int far = 0;
-    for (int i = 0; i < p->sample_count; i++)
-        least = fmin(least, p->samples[i].core_ns);
-    for (int i = 0; i < p->sample_count; i++)
-        far += p->samples[i].core_ns > FAR_OVER_NEAR * least;
-    return far >= FEW_ROUNDS && p->sample_count - far >= FEW_ROUNDS;
-}
-
 void sweep_run(sweep *s, int64_t budget_ns, int most_rounds)
 {
     int64_t deadline = clock_ns() + budget_ns;
@@ -128,7 +115,7 @@ void sweep_run(sweep *s, int64_t budget_ns, int most_rounds)
         if (!run_pass(s, pass, budget_ns, deadline))
             break;
         int64_t now = clock_ns();
-        double share = cores_have_moved(s) ? NAP_SHARE : NAP_SHARE_WHILE_UNMOVED;
+        double share = cores_have_moved(&s->distances) ? NAP_SHARE : NAP_SHARE_WHILE_UNMOVED;
         let_the_cores_move(s->harness,
                            min64((int64_t)((double)(now - began) * share), deadline - now));
     }

@@ -2,6 +2,7 @@
  * every point samples the whole run and a slow spell of the machine falls on all alike. */
 #pragma once
 
+#include "harness/placement.h"
 #include "harness/trial.h"
 
 /* A workload with its contenders. */
@@ -19,8 +20,9 @@ typedef struct {
     results *results;
     heat *heats;
     int count, capacity;
-    int turns;             /* in one pass */
-    uint32_t without_host; /* a bit for each collective in which the host was left out */
+    int turns;                /* in one pass */
+    uint32_t without_host;    /* a bit for each collective in which the host was left out */
+    distances_seen distances; /* in the first workload's rounds */
 } sweep;
 
 /* Local. Takes those of the contenders that can run the workload, and sets `admitted` for them. */
