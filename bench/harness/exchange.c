@@ -57,15 +57,10 @@ int exchange_count(const workload *w, uint64_t n)
     return (int)(mean - reach + (int64_t)(n % spread * stride % spread));
 }
 
-static bool has_one_vector(collective_id c)
-{
-    return c == BCAST || c == REDUCE || c == ALLREDUCE || c == SCAN || c == EXSCAN;
-}
-
 static int64_t most_elements(const workload *w, int ranks)
 {
     int64_t mean = mean_count(w), block = w->varying ? mean + mean / 2 + 1 : mean;
-    return has_one_vector(w->collective) ? block : block * ranks;
+    return collective_has_one_vector(w->collective) ? block : block * ranks;
 }
 
 size_t exchange_buffer_bytes(const workload *w, int ranks)
@@ -220,7 +215,7 @@ void exchange_arrange(exchange *x, int count, char *send, char *recv)
     x->send = send;
     x->recv = recv;
     x->input_count = x->output_count = 0;
-    if (has_one_vector(c))
+    if (collective_has_one_vector(c))
         arrange_vector(x, send, recv);
     else if (c == GATHER || c == GATHERV || c == ALLGATHER || c == ALLGATHERV)
         arrange_gather(x, send, recv);

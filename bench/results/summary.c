@@ -65,7 +65,7 @@ static double crossing_bytes(const point *p, int group)
     double bytes = (double)p->work.bytes, others = p->shape.ranks - group;
     if (others <= 0)
         return 0;
-    if (c == BCAST || c == REDUCE || c == ALLREDUCE || c == SCAN || c == EXSCAN)
+    if (collective_has_one_vector(c))
         return bytes;
     return bytes * others * (is_alltoall(c) ? group : 1);
 }

@@ -30,6 +30,12 @@ typedef struct {
     bool overlap; /* also measure what a program loses that computes between start and wait */
 } workload;
 
+/* Whether `bytes` is the whole buffer, and not one rank's block of it. */
+static inline bool collective_has_one_vector(collective_id c)
+{
+    return c == BCAST || c == REDUCE || c == ALLREDUCE || c == SCAN || c == EXSCAN;
+}
+
 /* Blocking, with no hint and root 0: a sum of floats, or a move of bytes. Normalised. */
 workload workload_default(collective_id collective, int64_t bytes);
 

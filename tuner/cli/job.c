@@ -4,9 +4,9 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "harness/engine.h"
+#include "harness/harness.h"
 #include "harness/shm_room.h"
 #include "runtime/settle.h"
-#include "table/settings.h"
 
 #include <mpi.h>
 #include <signal.h>
@@ -48,10 +48,7 @@ int launcher_rank(void)
 
 const char *mpi_name(void)
 {
-    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
-    int length;
-    PMPI_Get_library_version(version, &length);
-    const char *name = machine_kind_here(version).mpi;
+    const char *name = host_machine_kind().mpi;
     return name ? name : "an unnamed MPI";
 }
 

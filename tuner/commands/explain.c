@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/numbers.h"
+#include "harness/harness.h"
 #include "kernels/reduce.h"
 #include "machine/machine_file.h"
 #include "plans/explanation.h"
@@ -11,8 +12,6 @@
 #include "table/settings.h"
 #include "table/spec.h"
 #include "topology/machine.h"
-
-#include <mpi.h>
 
 enum {
     COLLECTIVE,
@@ -90,10 +89,7 @@ static bool read_word(const question *q, int index, int *out)
 
 static machine_kind kind_of_machine(const question *q)
 {
-    char version[MPI_MAX_LIBRARY_VERSION_STRING];
-    int length;
-    PMPI_Get_library_version(version, &length);
-    return q->machine ? q->machine->kind : machine_kind_here(version);
+    return q->machine ? q->machine->kind : host_machine_kind();
 }
 
 static bool read_surroundings(question *q)

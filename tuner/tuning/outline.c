@@ -49,9 +49,7 @@ curve *outline_curve(tuning *t, job_shape shape, const workload *w)
 
 double curve_buffer_bytes(const curve *c, int64_t bytes)
 {
-    collective_id id = c->work.collective;
-    bool is_vector = id == BCAST || id == REDUCE || id == ALLREDUCE || id == SCAN || id == EXSCAN;
-    return (double)bytes * (is_vector ? 1 : c->shape.ranks);
+    return (double)bytes * (collective_has_one_vector(c->work.collective) ? 1 : c->shape.ranks);
 }
 
 site *outline_site(const outline_terms *terms, curve *c, int64_t bytes)
