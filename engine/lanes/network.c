@@ -105,7 +105,7 @@ static void tick_if_due(void)
     int64_t now = clock_ns();
     if (likely(now < next_tick_ns))
         return;
-    next_tick_ns = now + min64(registry.setup.timeout_ns / TICKS_PER_TIMEOUT, NS_PER_SECOND);
+    next_tick_ns = now + min64(registry.setup.timeout_ns / TICKS_PER_TIMEOUT, LONGEST_TICK_NS);
     inbox_visit_receives(watch_lanes_of);
     for (int i = 0; i < registry.driver_count; i++) {
         if (registry.drivers[i]->tick)

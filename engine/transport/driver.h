@@ -9,6 +9,7 @@
  * Only the mpi driver calls MPI, and nothing here blocks. */
 #pragma once
 
+#include "base/clock.h"
 #include "base/status.h"
 #include "transport/inbox.h"
 
@@ -81,13 +82,13 @@ struct driver {
 
     /* Returns whether anything moved. */
     bool (*progress)(void);
-    /* Optional; about TICKS_PER_TIMEOUT times a timeout, and at least once a second. */
+    /* Optional; about TICKS_PER_TIMEOUT times a timeout, and at least every LONGEST_TICK_NS. */
     void (*tick)(int64_t now_ns);
     /* Optional. Arms the descriptors; returns false if there is work already. */
     bool (*prepare_sleep)(void);
 };
 
-enum { TICKS_PER_TIMEOUT = 16 };
+enum { TICKS_PER_TIMEOUT = 16, LONGEST_TICK_NS = NS_PER_SECOND };
 
 extern const driver mpi_driver, tcp_driver, verbs_driver;
 

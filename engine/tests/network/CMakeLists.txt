@@ -7,7 +7,7 @@ foreach(transport shm mpi tcp)
   tutti_test(conformance-${transport}
              COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/conformance.sh ${transport})
 endforeach()
-foreach(name loopback rails dead-rail uneven-nodes)
+foreach(name loopback rails crowd dead-rail uneven-nodes)
   tutti_test(network-${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh)
 endforeach()
 

@@ -10,9 +10,10 @@
 #include <netinet/in.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { SILENT_STRAYS = 200, LONG_BYTES = 64 * MIB, PAUSE_NS = 10 * NS_PER_MS };
+enum { SILENT_STRAYS = 200, PROGRAMS_FILES = 32, LONG_BYTES = 64 * MIB, PAUSE_NS = 10 * NS_PER_MS };
 
 static const int64_t TIMEOUT_NS = 2L * NS_PER_SECOND, LATE_NS = 3L * NS_PER_SECOND;
 /* Far beyond the timeout, so that a busy machine is no failure. */
@@ -50,6 +51,21 @@ static void late(void)
     free(bytes);
 }
 
+/* Rank 1 computes while more connections arrive than one listener's queue holds. */
+static void crowd(void)
+{
+    size_t length = (size_t)lanes->lane_count * lanes->min_chunk;
+    char *bytes = pattern_create((uint64_t)rank, length);
+    if (rank == 0) {
+        await(network_send(lanes, 1, key(0), bytes, length));
+    } else {
+        sleep_ns(LATE_NS);
+        await(network_recv(lanes, 0, key(0), bytes, length));
+    }
+    CHECK(pattern_holds(bytes, 0, length));
+    free(bytes);
+}
+
 static int visit_own_listener(const void *bytes, size_t length)
 {
     const tcp_address *own = (const tcp_address *)&lanes->lanes->port->addresses[rank];
@@ -58,6 +74,25 @@ static int visit_own_listener(const void *bytes, size_t length)
     CHECK(!connect(s, (struct sockaddr *)&to, sizeof to));
     CHECK(send(s, bytes, length, MSG_NOSIGNAL) == (ssize_t)length);
     return s;
+}
+
+/* A dial that is unanswered when this rank leaves to compute has its time afresh afterwards. A
+ * listener whose queue is full stands in for the peer. */
+static void interrupted_dial(void)
+{
+    if (rank > 0)
+        return;
+    port *p = lanes->lanes->port;
+    tcp_address *peer = (tcp_address *)&p->addresses[1];
+    *peer = (tcp_address){0};
+    int full = socket_listen(&p->device, 1, false, peer);
+    CHECK(full >= 0 && !listen(full, 0));
+    link_to(p->state, 1, 1, true);
+    const tcp_link *unanswered = link_to(p->state, 1, 2, true);
+    tcp_driver.tick(clock_ns());
+    sleep_ns(LATE_NS);
+    tcp_driver.tick(clock_ns());
+    CHECK(unanswered->sender->state == SOCKET_DIALING);
 }
 
 static void await_hang_up(int s)
@@ -209,19 +244,35 @@ static void connections(void)
         printf("%d\n", count);
 }
 
+/* The sockets just fit under the limit on open files, and the program can still open its own. */
+static void descriptors(void)
+{
+    struct rlimit limit;
+    int lowest_free = dup(STDERR_FILENO);
+    CHECK(lowest_free >= 0 && !close(lowest_free) && !getrlimit(RLIMIT_NOFILE, &limit));
+    limit.rlim_cur = (rlim_t)lowest_free + (rlim_t)lanes->lane_count + PROGRAMS_FILES / 2;
+    CHECK(!setrlimit(RLIMIT_NOFILE, &limit));
+    connections();
+    for (int i = 0; i < PROGRAMS_FILES; i++)
+        CHECK(dup(STDERR_FILENO) >= 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
     } cases[] = {{"late", late},
+                 {"crowd", crowd},
+                 {"interrupted-dial", interrupted_dial},
                  {"strays", strays},
                  {"huge", huge},
                  {"mismatch", mismatch},
                  {"hang-up", hang_up},
                  {"cut-sender", cut_sender},
                  {"cut-receiver", cut_receiver},
-                 {"connections", connections}};
+                 {"connections", connections},
+                 {"descriptors", descriptors}};
     CHECK(argc == 3);
     int chosen = 0;
     while (strcmp(cases[chosen].name, argv[1]) != 0)

@@ -7,6 +7,7 @@ all_carry='map(select(.name != "mpi" and .bytes_sent >= 16384)) | length == 64'
 
 expect_status 0 launch -n 2 network-faults connections "$lanes"
 (($(<out) == 64)) || fail "one transfer took $(<out) connections"
+expect_status 0 launch -n 2 network-faults descriptors "$lanes"
 
 expect_status 0 launch -n 2 network-messages "$lanes+tcp/lo@64"
 expect_text err '65 lanes are named, and a set holds at most 64'

@@ -13,11 +13,15 @@ typedef enum {
     SOCKET_CLOSED, /* freed at the next tick, when no event can name it */
 } socket_state;
 
+/* Connections that may wait at a port, for each rank of the job: two paths, and as much slack. */
+enum { CALLERS_PER_RANK = 4 };
+
 typedef struct tcp_port {
     port *port;
     int poller; /* the driver's epoll descriptor */
     int keepalive_seconds;
     int64_t patience_ns; /* how long a stranger may keep silent */
+    int64_t ticked_ns;
     size_t window;
     connection *connections; /* the newest first */
     int strangers;

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/socket.h>
 
-/* Beyond one for each rank. */
 enum { SPARE_STRANGERS = 2 * MAX_LANES, ACCEPTS_PER_TURN = 16 };
 
 static void flush(tcp_link *l)
@@ -166,7 +165,7 @@ static void accept_some(connection *listener)
             return;
         }
         hear_out(connection_add(t, s, SOCKET_STRANGER, NULL));
-        if (t->strangers > SPARE_STRANGERS + t->port->ranks)
+        if (t->strangers > SPARE_STRANGERS + CALLERS_PER_RANK * t->port->ranks)
             evict_oldest_stranger(t);
     }
 }

@@ -114,14 +114,17 @@ static socklen_t from_bytes(const uint8_t *ip, uint16_t port_number, socket_addr
     return sizeof out->v6;
 }
 
-/* Many peers on many lanes pass the usual soft limit of 1024. Returns whether to try again. */
-static bool raise_descriptor_limit(void)
+/* Many peers on many lanes pass the usual soft limit of 1024, and the program needs descriptors
+ * too: the limit doubles once half is used. `made` is a new descriptor, or -1 with errno. Returns
+ * whether to try again. */
+static bool keep_descriptors_free(int made)
 {
     struct rlimit limit;
-    if (errno != EMFILE || getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur >= limit.rlim_max)
+    if ((made < 0 && errno != EMFILE) || getrlimit(RLIMIT_NOFILE, &limit) ||
+        limit.rlim_cur >= limit.rlim_max || (made >= 0 && (rlim_t)made < limit.rlim_cur / 2))
         return false;
     limit.rlim_cur = limit.rlim_cur < limit.rlim_max / 2 ? 2 * limit.rlim_cur : limit.rlim_max;
-    return !setrlimit(RLIMIT_NOFILE, &limit);
+    return !setrlimit(RLIMIT_NOFILE, &limit) && made < 0;
 }
 
 static void set_option(int descriptor, int level, int name, int value)
@@ -137,15 +140,17 @@ static int give_up(int descriptor)
     return -1;
 }
 
-/* A listener hands these options on to its connections, even before they are accepted. */
-static int bound_socket(const device_info *device, int keepalive_seconds, bool dials)
+/* A listener hands these options on to its connections, even before they are accepted. A
+ * `shared_port` is another listener's, and 0 takes a free one. */
+static int bound_socket(const device_info *device, int keepalive_seconds, bool dials,
+                        uint16_t shared_port)
 {
     socket_address own;
-    socklen_t length = from_bytes(device->address, 0, &own);
+    socklen_t length = from_bytes(device->address, shared_port, &own);
     int s;
     do
         s = socket(own.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    while (s < 0 && raise_descriptor_limit());
+    while (keep_descriptors_free(s));
     if (s < 0)
         return -1;
     set_option(s, IPPROTO_TCP, TCP_NODELAY, 1);
@@ -155,6 +160,7 @@ static int bound_socket(const device_info *device, int keepalive_seconds, bool d
     set_option(s, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES);
     set_option(s, SOL_SOCKET, SO_KEEPALIVE, 1);
     set_option(s, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, dials);
+    set_option(s, SOL_SOCKET, SO_REUSEPORT, shared_port != 0);
     return bind(s, &own.any, length) ? give_up(s) : s;
 }
 
@@ -169,14 +175,23 @@ static uint64_t stack_identity(void)
     return hash;
 }
 
-int socket_listen(const device_info *device, int keepalive_seconds, tcp_address *bound)
+int listener_queue_length(void)
 {
-    int s = bound_socket(device, keepalive_seconds, false);
+    char line[LINE_BYTES];
+    read_line("/proc/sys/net/core/somaxconn", line);
+    long length = strtol(line, NULL, 10);
+    return length > 0 ? (int)min64(length, INT_MAX) : SOMAXCONN;
+}
+
+int socket_listen(const device_info *device, int keepalive_seconds, bool shared, tcp_address *bound)
+{
+    int s = bound_socket(device, keepalive_seconds, false, bound->port);
     if (s < 0)
         return -1;
+    /* Only now, or the kernel could have picked a port that another rank shares. */
+    set_option(s, SOL_SOCKET, SO_REUSEPORT, shared);
     socket_address own = {0};
     socklen_t length = sizeof own;
-    /* A computing rank accepts nothing, so the backlog is as long as the kernel allows. */
     if (listen(s, INT_MAX) || getsockname(s, &own.any, &length))
         return give_up(s);
     memcpy(bound->ip, device->address, sizeof bound->ip);
@@ -187,7 +202,7 @@ int socket_listen(const device_info *device, int keepalive_seconds, tcp_address 
 
 int socket_dial(const device_info *device, int keepalive_seconds, const tcp_address *to)
 {
-    int s = bound_socket(device, keepalive_seconds, true);
+    int s = bound_socket(device, keepalive_seconds, true, 0);
     socket_address peer;
     socklen_t length = from_bytes(to->ip, to->port, &peer);
     return s >= 0 && connect(s, &peer.any, length) && errno != EINPROGRESS ? give_up(s) : s;
@@ -198,7 +213,7 @@ int socket_accept(int listener)
     int s;
     do
         s = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    while (s < 0 && raise_descriptor_limit());
+    while (keep_descriptors_free(s));
     return s;
 }
 

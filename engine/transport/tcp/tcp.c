@@ -21,6 +21,7 @@ enum {
     KEEPALIVES_PER_TIMEOUT = 8,
     MOST_KEEPALIVE_SECONDS = 600,
     EVENTS_PER_PASS = 64,
+    MOST_LISTENERS = 256,
 };
 
 static tcp_port *ports;
@@ -38,6 +39,7 @@ static tcp_port *create_port(port *p, int poller)
     *t = (tcp_port){.port = p,
                     .poller = poller,
                     .keepalive_seconds = (int)max64(min64(seconds, MOST_KEEPALIVE_SECONDS), 1),
+                    .ticked_ns = clock_ns(),
                     .window = (size_t)window,
                     .links = NEW_ARRAY(tcp_link **, p->ranks),
                     .next = ports};
@@ -83,20 +85,32 @@ static void close_port(port *p)
     free(t);
 }
 
+/* A computing rank accepts nothing, and a caller that finds the queue full would take the lane for
+ * dead. So a large job has several listeners at one address. */
+static bool listen_for_all(tcp_port *t, tcp_address *own)
+{
+    int64_t callers = MAX_LANES + CALLERS_PER_RANK * (int64_t)t->port->ranks;
+    int64_t count = min64(divide_up(callers, listener_queue_length()), MOST_LISTENERS);
+    *own = (tcp_address){0};
+    for (int i = 0; i < count; i++) {
+        int listener = socket_listen(&t->port->device, t->keepalive_seconds, count > 1, own);
+        if (listener < 0)
+            return false;
+        connection_add(t, listener, SOCKET_LISTENING, NULL);
+    }
+    return true;
+}
+
 static bool open_port(port *p, port_address *own, failure *why)
 {
     int poller = ports ? ports->poller : epoll_create1(EPOLL_CLOEXEC);
     if (poller < 0)
         return fail(why, "cannot watch sockets: %s", strerror(errno));
-    tcp_port *t = create_port(p, poller);
-    int listener = socket_listen(&p->device, t->keepalive_seconds, (tcp_address *)own);
-    if (listener < 0) {
-        failure_set(why, "cannot listen on %s: %s", p->device.name, strerror(errno));
-        close_port(p);
-        return false;
-    }
-    connection_add(t, listener, SOCKET_LISTENING, NULL);
-    return true;
+    if (listen_for_all(create_port(p, poller), (tcp_address *)own))
+        return true;
+    failure_set(why, "cannot listen on %s: %s", p->device.name, strerror(errno));
+    close_port(p);
+    return false;
 }
 
 /* Dialing such a peer would reach this node instead, as with loopback or a container bridge. */
@@ -180,8 +194,14 @@ static void check_port(tcp_port *t, int64_t now)
         if (c->state == SOCKET_STRANGER && now - c->heard_ns > t->patience_ns)
             connection_close(c);
     }
-    for (tcp_link *l = t->all_links; l; l = l->next)
+    /* Nobody dialed again while this rank was computing or suspended, so that time is not held
+     * against the lane. */
+    int64_t away_ns = max64(now - t->ticked_ns - LONGEST_TICK_NS, 0);
+    t->ticked_ns = now;
+    for (tcp_link *l = t->all_links; l; l = l->next) {
+        l->dialing_since_ns = min64(l->dialing_since_ns + away_ns, now);
         check_dial(l, now);
+    }
     free_closed(t);
 }
 
