@@ -9,12 +9,13 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FIRST_READ_BYTES = 16 * KIB };
+enum { FIRST_READ_BYTES = 16 * KIB, MAX_LINKS = 40 };
 
 static const char *cause_of(int error)
 {
@@ -92,23 +93,47 @@ static bool write_and_close(int fd, const char *data, size_t length, bool durabl
     return !error;
 }
 
-static bool replace(const char *path, const void *data, size_t length, mode_t mode, failure *why)
+/* The descriptor of this process that the path stands for, or -1. */
+static int descriptor_named(const char *path)
 {
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    bool is_stdout = !strcmp(path, "/dev/stdout");
-    if (is_stdout || (exists && !S_ISREG(old.st_mode))) {
-        int fd = is_stdout ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
-        return (fd >= 0 && write_and_close(fd, data, length, false)) ||
-               file_failure(path, "write", why);
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    if (!strcmp(path, "/dev/stdout"))
+        return STDOUT_FILENO;
+    int64_t number;
+    failure ignored;
+    for (int i = 0; i < COUNT_OF(folders); i++)
+        if (!strncmp(path, folders[i], strlen(folders[i])) &&
+            integer_parse(path + strlen(folders[i]), 0, INT_MAX, &number, &ignored))
+            return (int)number;
+    return -1;
+}
+
+/* Where symbolic links lead: a descriptor's name, or a file that need not exist. The caller frees
+ * it. */
+static char *follow_links(const char *path)
+{
+    char *at = copy_text(path), next[PATH_MAX];
+    for (int links = 0; links < MAX_LINKS && descriptor_named(at) < 0; links++) {
+        int length = (int)readlink(at, next, sizeof next);
+        if (length <= 0)
+            break;
+        char *link = at;
+        at = *next == '/' ? format_text("%.*s", length, next)
+                          : format_text("%s/%.*s", dirname(link), length, next);
+        free(link);
     }
-    char *resolved = realpath(path, NULL);
-    const char *target = resolved ? resolved : path;
+    return at;
+}
+
+/* `old` is NULL for a new file. */
+static bool swap_in(const char *path, const char *target, const struct stat *old, const void *data,
+                    size_t length, mode_t mode, failure *why)
+{
     char *draft = format_text("%s.%" PRIx64 ".new", target,
                               hash_mix((uint64_t)getpid(), (uint64_t)clock_ns()));
     int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (fd >= 0 && exists && !(mode & S_IXUSR))
-        fchmod(fd, old.st_mode & ACCESSPERMS);
+    if (fd >= 0 && old && !(mode & S_IXUSR))
+        fchmod(fd, old->st_mode & ACCESSPERMS);
     bool placed = fd >= 0 && write_and_close(fd, data, length, true) && !rename(draft, target);
     if (!placed) {
         file_failure(path, fd < 0 ? "write in its folder" : "write", why);
@@ -116,8 +141,27 @@ static bool replace(const char *path, const void *data, size_t length, mode_t mo
             unlink(draft);
     }
     free(draft);
-    free(resolved);
     return placed;
+}
+
+static bool replace(const char *path, const void *data, size_t length, mode_t mode, failure *why)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0, written;
+    /* Links that the kernel will not follow are not followed here either. */
+    if (!exists && errno != ENOENT)
+        return file_failure(path, "write", why);
+    char *target = follow_links(path);
+    int descriptor = descriptor_named(target);
+    if (descriptor >= 0 || (exists && !S_ISREG(old.st_mode))) {
+        int fd = descriptor >= 0 ? dup(descriptor) : open(path, O_WRONLY | O_CLOEXEC);
+        written = (fd >= 0 && write_and_close(fd, data, length, false)) ||
+                  file_failure(path, "write", why);
+    } else {
+        written = swap_in(path, target, exists ? &old : NULL, data, length, mode, why);
+    }
+    free(target);
+    return written;
 }
 
 bool file_replace(const char *path, const void *data, size_t length, failure *why)

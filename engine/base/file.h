@@ -9,7 +9,8 @@
 char *file_read(const char *path, size_t max_bytes, size_t *length, failure *why);
 
 /* Puts all of the data in place, or leaves the earlier file as it was. Permissions and symbolic
- * links are kept. Pipes and devices, such as /dev/stdout, are simply written to. */
+ * links are kept. Pipes, devices and open descriptors, such as /dev/stderr, are simply written
+ * to. */
 bool file_replace(const char *path, const void *data, size_t length, failure *why);
 
 /* The same for a file that anyone may run. */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/json_file.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,30 @@ static void replacing_keeps_links_and_permissions(void **state)
     struct stat status;
     assert_false(stat("file", &status) || unlink("link"));
     assert_int_equal(status.st_mode & ACCESSPERMS, 0640);
+}
+
+static void a_link_may_lead_to_a_new_file(void **state)
+{
+    unlink("file");
+    assert_false(mkdir("folder", ACCESSPERMS) || symlink("../file", "folder/link"));
+    assert_true(file_replace("folder/link", "new", 3, &why));
+    assert_false(unlink("folder/link") || rmdir("folder"));
+    expect_content("file", "new");
+    assert_false(symlink("loop", "loop"));
+    assert_false(file_replace("loop", "new", 3, &why));
+    assert_false(unlink("loop"));
+}
+
+static void a_redirected_stream_keeps_what_it_holds(void **state)
+{
+    int usual = dup(STDERR_FILENO), log = creat("file", DEFFILEMODE);
+    dup2(log, STDERR_FILENO);
+    bool written = write(log, "1", 1) == 1 && file_replace("/dev/stderr", "2", 1, &why) &&
+                   file_replace("/dev/fd/2", "3", 1, &why) && write(log, "4", 1) == 1;
+    dup2(usual, STDERR_FILENO);
+    assert_false(close(usual) || close(log));
+    assert_true(written);
+    expect_content("file", "1234");
 }
 
 static void a_failed_write_harms_nothing(void **state)
@@ -72,6 +97,8 @@ int main(void)
     if (!mkdtemp(folder) || chdir(folder))
         return EXIT_FAILURE;
     const struct CMUnitTest tests[] = {cmocka_unit_test(replacing_keeps_links_and_permissions),
+                                       cmocka_unit_test(a_link_may_lead_to_a_new_file),
+                                       cmocka_unit_test(a_redirected_stream_keeps_what_it_holds),
                                        cmocka_unit_test(a_failed_write_harms_nothing),
                                        cmocka_unit_test(reading_is_bounded),
                                        cmocka_unit_test(json_formats_are_checked)};
