@@ -39,8 +39,6 @@ bool item_fields(const item *mapping, const char *what, const char *const *names
         return false;
     for (int i = 0, k; i < mapping->count; i++) {
         const item *key = mapping->keys[i];
-        if (!strncasecmp(key->text, "x-", 2))
-            continue;
         if (!name_parse("key", names, key->text, &k, why)) {
             failure_prefix(why, "%s: ", what);
             return fail_on(key, why);

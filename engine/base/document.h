@@ -1,5 +1,6 @@
 /* YAML files as trees that know their lines, with aliases and merge keys resolved and repeated keys
- * refused. Failures read "FILE:LINE: cause". */
+ * refused. Keys that start with "x-" are a place for notes and anchors, and are left out. Failures
+ * read "FILE:LINE: cause". */
 #pragma once
 
 #include "base/status.h"
@@ -55,8 +56,7 @@ bool item_expect(const item *i, item_kind kind, const char *what, failure *why);
 /* A mapping's value, or NULL. Keys are compared by same_name. */
 const item *item_find(const item *mapping, const char *key);
 
-/* Sets fields[k] to the mapping's value for names[k], or to NULL. Any other key fails, except one
- * that starts with "x-", which is a place for notes and anchors. */
+/* Sets fields[k] to the mapping's value for names[k], or to NULL. Any other key fails. */
 bool item_fields(const item *mapping, const char *what, const char *const *names,
                  const item **fields, failure *why);
 

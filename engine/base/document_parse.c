@@ -145,6 +145,8 @@ static bool read_mapping(reader *r, stored_item *s, int depth)
         if (!read_item(r, depth, &key) || !item_expect(key, ITEM_TEXT, "a key", r->why) ||
             !advance(r) || !read_item(r, depth, &value))
             return false;
+        if (!strncasecmp(key->text, "x-", strlen("x-")))
+            continue;
         bool merges = !strcmp(key->text, "<<");
         const item *earlier = merges ? merged : item_find(&s->item, key->text);
         if (earlier)
@@ -199,13 +201,21 @@ static bool read_alias(reader *r, const item **out)
     return charge(r, s->expanded_size);
 }
 
-static char *copy_anchor(const yaml_event_t *e)
+#define PROPERTY_OF(event, name)                                                                   \
+    ((const char *)((event).type == YAML_SCALAR_EVENT ? (event).data.scalar.name                   \
+                    : (event).type == YAML_SEQUENCE_START_EVENT                                    \
+                        ? (event).data.sequence_start.name                                         \
+                        : (event).data.mapping_start.name))
+
+/* YAML takes the ! of "hint: ! latency" for a tag, which would reverse the meaning. */
+static bool check_tag(reader *r)
 {
-    const yaml_char_t *anchor = e->type == YAML_SCALAR_EVENT ? e->data.scalar.anchor
-                                : e->type == YAML_SEQUENCE_START_EVENT
-                                    ? e->data.sequence_start.anchor
-                                    : e->data.mapping_start.anchor;
-    return anchor ? copy_text((const char *)anchor) : NULL;
+    static const char standard[] = "tag:yaml.org,2002:";
+    const char *tag = PROPERTY_OF(r->event, tag);
+    return !tag || !strncmp(tag, standard, strlen(standard)) ||
+           fail_here(
+               r, QUOTED " is a YAML tag, which means nothing here: ! does not negate or include",
+               tag);
 }
 
 static bool read_content(reader *r, stored_item *s, int depth)
@@ -228,9 +238,10 @@ static bool read_item(reader *r, int depth, const item **out)
     s->next = r->out->storage;
     r->out->storage = s;
     *out = &s->item;
-    char *anchor = copy_anchor(&r->event);
+    const char *name = PROPERTY_OF(r->event, anchor);
+    char *anchor = name ? copy_text(name) : NULL;
     int size_before = r->expanded_size;
-    bool read = charge(r, 1) && read_content(r, s, depth + 1);
+    bool read = check_tag(r) && charge(r, 1) && read_content(r, s, depth + 1);
     s->expanded_size = r->expanded_size - size_before;
     if (anchor)
         json_object_set_new(r->anchors, anchor, json_integer((json_int_t)(intptr_t)s));

@@ -1,0 +1,51 @@
+#include "tests/unit.h"
+
+#include "base/memory.h"
+#include "table/table.h"
+
+#include <string.h>
+
+static failure why;
+
+static bool read_rule(const char *written, rule *out)
+{
+    char *text = format_text("format: tutti-table/1\nrules:\n  - %s\n", written);
+    table_file file;
+    bool read = table_file_parse("t.yaml", text, strlen(text), &file, &why);
+    if (read)
+        *out = file.tables[0].rules[0];
+    table_file_release(&file);
+    free(text);
+    return read;
+}
+
+static void a_tag_is_not_taken_for_its_value(void **state)
+{
+    const char *tagged[] = {"{collective: bcast, hint: ! latency, use: host}",
+                            "{collective: bcast, nodes: !not 2, use: host}",
+                            "{collective: bcast, form: ! [blocking], use: host}",
+                            "!off {collective: bcast, use: host}"};
+    rule r = {0};
+    for (int i = 0; i < COUNT_OF(tagged); i++) {
+        assert_false(read_rule(tagged[i], &r));
+        assert_non_null(strstr(why.text, "t.yaml:3: '!"));
+    }
+    assert_true(read_rule("!!map {collective: bcast, nodes: !!int 2, use: host}", &r));
+    assert_int_equal(r.nodes.high, 2);
+}
+
+static void notes_may_stand_in_any_mapping(void **state)
+{
+    rule r = {0};
+    assert_true(read_rule("{x-size: &size 4K, collective: bcast, "
+                          "use: {algorithm: linear, X-why: [a, b], cell_bytes: *size}}",
+                          &r));
+    assert_int_equal(r.use.transfer.values[OPTION_CELL_BYTES], 4096);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_tag_is_not_taken_for_its_value),
+                                       cmocka_unit_test(notes_may_stand_in_any_mapping)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
