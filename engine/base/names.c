@@ -1,8 +1,10 @@
 #include "base/names.h"
 
+#include "base/intern.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { MAX_COMPARED = 48, MIN_SHARED_PREFIX = 4 };
@@ -133,6 +135,21 @@ bool name_parse(const char *what, const char *const *names, const char *text, in
         failure_set(why, "unknown %s " QUOTED " (valid: %s)", what, text, valid ? valid : "none");
     free(valid);
     return false;
+}
+
+const char *product_name(const char *text)
+{
+    char *first_line = copy_trimmed(text, strcspn(text, ",\n")), *name = NULL;
+    pieces words = pieces_of(first_line, " \t:");
+    for (int i = 0; i < words.count; i++) {
+        const char *word = words.at[i];
+        if (*word && strcasecmp(word, "version") != 0)
+            list_append(&name, " ",
+                        word + (word[0] == 'v' && isdigit((unsigned char)word[1]) && word[2]));
+    }
+    pieces_release(&words);
+    free(first_line);
+    return intern_and_free(name);
 }
 
 bool format_check(const char *found, const char *expected, failure *why)

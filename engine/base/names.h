@@ -22,6 +22,10 @@ const char *name_nearest(const char *const *names, const char *text);
 bool name_parse(const char *what, const char *const *names, const char *text, int *index,
                 failure *why);
 
+/* "MPICH Version:\t4.0.2" gives "MPICH 4.0.2", and "Open MPI v5.0.3, ..." gives "Open MPI 5.0.3".
+ * Interned; NULL for blank text. */
+const char *product_name(const char *text);
+
 /* Checks a file's format, such as "tutti-table/1". `found` may be NULL. */
 bool format_check(const char *found, const char *expected, failure *why);
 

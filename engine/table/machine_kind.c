@@ -12,23 +12,6 @@
 
 enum { MISMATCH = -1 };
 
-/* "MPICH Version:\t4.0.2" gives "MPICH 4.0.2", and "Open MPI v5.0.3, ..." gives "Open MPI 5.0.3".
- */
-static const char *tidy_name(const char *text)
-{
-    char *first_line = copy_trimmed(text, strcspn(text, ",\n")), *name = NULL;
-    pieces words = pieces_of(first_line, " \t:");
-    for (int i = 0; i < words.count; i++) {
-        const char *word = words.at[i];
-        if (*word && strcasecmp(word, "version") != 0)
-            list_append(&name, " ",
-                        word + (word[0] == 'v' && isdigit((unsigned char)word[1]) && word[2]));
-    }
-    pieces_release(&words);
-    free(first_line);
-    return intern_and_free(name);
-}
-
 static const char *cpuinfo_value(const char *key)
 {
     FILE *in = fopen("/proc/cpuinfo", "re");
@@ -40,7 +23,7 @@ static const char *cpuinfo_value(const char *key)
     /* A blank line ends the first processor's entry; reading all of them is slow. */
     while (!value && getline(&line, &room, in) > 1)
         if (!strncmp(line, key, strlen(key)) && strchr(line, ':'))
-            value = tidy_name(strchr(line, ':') + 1);
+            value = product_name(strchr(line, ':') + 1);
     free(line);
     fclose(in);
     return value;
@@ -71,7 +54,8 @@ static bool has_rdma_device(void)
 
 machine_kind machine_kind_here(const char *mpi_library_version)
 {
-    return (machine_kind){cpu_here(), mpi_library_version ? tidy_name(mpi_library_version) : NULL,
+    return (machine_kind){cpu_here(),
+                          mpi_library_version ? product_name(mpi_library_version) : NULL,
                           intern(has_rdma_device() ? "tcp+verbs" : "tcp")};
 }
 

@@ -81,6 +81,7 @@ static void libraries_get_short_names(void **state)
 {
     assert_string_equal(machine_kind_here("MPICH Version:\t4.0.2\nMPICH Release").mpi,
                         "MPICH 4.0.2");
+    assert_string_equal(machine_kind_here("MPICH Version:      5.0.2\n").mpi, "MPICH 5.0.2");
     assert_string_equal(machine_kind_here("Open MPI v5.0.3, package: x").mpi, "Open MPI 5.0.3");
 }
 

@@ -7,6 +7,7 @@
  * 3. A parcel whose receive is not posted yet is taken out of MPI's matching by a matched probe,
  *    so that those behind it may overtake. */
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/numbers.h"
 #include "transport/driver.h"
 
@@ -292,12 +293,13 @@ static bool progress(void)
 static bool host_loses_early_messages(void)
 {
     enum { FIRST_SUCH_MPICH = 5 };
-    static const char MPICH_PREFIX[] = "MPICH Version:";
+    static const char MPICH_PREFIX[] = "MPICH ";
     char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
     int length;
     PMPI_Get_library_version(version, &length);
-    return !strncmp(version, MPICH_PREFIX, strlen(MPICH_PREFIX)) &&
-           strtol(version + strlen(MPICH_PREFIX), NULL, 10) >= FIRST_SUCH_MPICH;
+    const char *name = product_name(version);
+    return name && !strncmp(name, MPICH_PREFIX, strlen(MPICH_PREFIX)) &&
+           strtol(name + strlen(MPICH_PREFIX), NULL, 10) >= FIRST_SUCH_MPICH;
 }
 
 /* The port comes with its communicator as `state`. */
