@@ -1,5 +1,5 @@
 /* The ranks are threads of one process here, so that ThreadSanitizer sees both ends. */
-#include "transport/shm/shm.h"
+#include "transport/shm/immediate.h"
 
 #include "base/memory.h"
 #include "tests/unit.h"
@@ -12,11 +12,13 @@
 #include <unistd.h>
 
 enum { RANKS = 3, CHANNELS = 3, ROUNDS = 150, ROOMY = 64 * MIB, TIGHT = RANKS * 300 * KIB };
+enum { SPINS = 1000 };
 
 typedef struct {
     const segment *segment;
     int rank;
-    long wrong, checked;
+    long wrong, checked, sent_at_once, received_at_once;
+    uint64_t own_seed;
 } rank_state;
 
 /* All ranks draw the same. */
@@ -62,6 +64,31 @@ static void await(shm_endpoint *e, const shm_transfer *t)
     }
 }
 
+/* Each end decides alone whether to try the short cut. */
+static bool tries_at_once(rank_state *me, const shm_transfer *t)
+{
+    return t->length <= shm_longest_short(t->method) && random_below(&me->own_seed, 2);
+}
+
+static void start_send(rank_state *me, shm_link *link, shm_transfer *t)
+{
+    t->complete =
+        tries_at_once(me, t) && shm_send_now(link, t->method, t->channel, t->source, t->length);
+    me->sent_at_once += t->complete;
+    if (!t->complete)
+        shm_send(link, t);
+}
+
+static void start_receive(rank_state *me, shm_link *link, shm_transfer *t)
+{
+    shm_delivery d = {t->target, t->source, t->reduce ? t->reduce->apply : NULL, false};
+    t->complete =
+        tries_at_once(me, t) && shm_receive_now(link, t->method, t->channel, d, t->length, SPINS);
+    me->received_at_once += t->complete;
+    if (!t->complete)
+        shm_receive(link, t);
+}
+
 static void receive_and_check(rank_state *me, shm_endpoint *e, const message_kind *kind, int peer,
                               int round, int channel, const uint16_t *own)
 {
@@ -73,7 +100,7 @@ static void receive_and_check(rank_state *me, shm_endpoint *e, const message_kin
                       .source = (const char *)own,
                       .target = (char *)got,
                       .reduce = kind->reduces ? &sum : NULL};
-    shm_receive(shm_link_to(e, peer), &t);
+    start_receive(me, shm_link_to(e, peer), &t);
     await(e, &t);
     for (size_t i = 0; i < kind->length / sizeof *got; i++, me->checked++)
         me->wrong +=
@@ -98,7 +125,7 @@ static void run_round(rank_state *me, shm_endpoint *e, int round, uint64_t *seed
                 .length = kinds[c].length,
                 .source = (const char *)own[c],
                 .publication = kinds[c].publishes ? (uint64_t)(1 + round * CHANNELS + c) : 0};
-            shm_send(shm_link_to(e, (me->rank + 1 + i) % RANKS), &sends[c][i]);
+            start_send(me, shm_link_to(e, (me->rank + 1 + i) % RANKS), &sends[c][i]);
         }
     }
     for (int turn = 0; turn < CHANNELS; turn++) {
@@ -150,14 +177,18 @@ static void exchange_within(int64_t limit)
     rank_state ranks[RANKS];
     pthread_t threads[RANKS];
     for (int r = 0; r < RANKS; r++) {
-        ranks[r] = (rank_state){&s, r, 0, 0};
+        ranks[r] = (rank_state){.segment = &s, .rank = r, .own_seed = (uint64_t)r};
         assert_int_equal(pthread_create(&threads[r], NULL, run_rank, &ranks[r]), 0);
     }
+    long sent_at_once = 0, received_at_once = 0;
     for (int r = 0; r < RANKS; r++) {
         pthread_join(threads[r], NULL);
         assert_int_equal(ranks[r].wrong, 0);
         assert_true(ranks[r].checked > ROUNDS);
+        sent_at_once += ranks[r].sent_at_once;
+        received_at_once += ranks[r].received_at_once;
     }
+    assert_true(sent_at_once > 0 && received_at_once > 0);
     segment_detach(&s);
 }
 
