@@ -4,16 +4,16 @@
 
 enum { SPAN = 1200, ROOM = INTERLEAVED_FROM_BYTES + SPAN + 2 * CACHE_LINE_BYTES, UNTOUCHED = 0xee };
 
+static _Alignas(CACHE_LINE_BYTES) unsigned char source[ROOM];
+
 static void check(copy_function *kernel, size_t length, size_t target_at, size_t source_at)
 {
-    _Alignas(CACHE_LINE_BYTES) unsigned char source[ROOM], target[ROOM], expected[ROOM];
-    for (size_t i = 0; i < ROOM; i++)
-        source[i] = (unsigned char)(i % 199);
+    _Alignas(CACHE_LINE_BYTES) unsigned char target[ROOM], expected[ROOM];
     memset(target, UNTOUCHED, ROOM);
     memset(expected, UNTOUCHED, ROOM);
     memcpy(expected + target_at, source + source_at, length);
     kernel(target + target_at, source + source_at, length);
-    assert_memory_equal(target, expected, ROOM);
+    assert_true(memcmp(target, expected, ROOM) == 0); /* cmocka's own is slow in an emulator */
 }
 
 static void check_lengths(copy_function *kernel)
@@ -46,6 +46,8 @@ static void short_copies_cover_a_cache_line(void **state)
 
 int main(void)
 {
+    for (size_t i = 0; i < ROOM; i++)
+        source[i] = (unsigned char)(i % 199);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_copies_its_range_and_no_more),
         cmocka_unit_test(short_copies_cover_a_cache_line),

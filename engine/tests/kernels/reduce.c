@@ -49,27 +49,33 @@ static void equal_values_keep_the_lower_index(void **state)
     assert_memory_equal(result, ((int[]){5, 3, 5, 2, 1, 7}), sizeof result);
 }
 
-/* Such bytes make ordinary numbers of every type, with no NaN among them. */
-static void fill(unsigned char *bytes, uint64_t *seed)
+/* Integers get both signs and some zeros. For the other types, such bytes make ordinary numbers,
+ * with no NaN among them. The elements start at byte 1. */
+static void fill(unsigned char *bytes, type_id type, uint64_t *seed)
 {
-    for (int i = 0; i < ROOM; i++)
-        bytes[i] = (unsigned char)(0xb0 + random_below(seed, 16));
+    size_t size = type_bytes(type);
+    bool integer = type >= TYPE_INT8 && type <= TYPE_UINT64;
+    for (size_t i = 0; i <= ELEMENTS * size; i++)
+        bytes[i] =
+            (unsigned char)(integer ? random_below(seed, 256) : 0xb0 + random_below(seed, 16));
+    for (int i = 0; integer && i < ELEMENTS / 4; i++)
+        memset(bytes + 1 + (size_t)random_below(seed, ELEMENTS) * size, 0, size);
 }
 
 static void check_variants(op_id op, type_id type, uint64_t *seed)
 {
     size_t size = type_bytes(type), bytes = ELEMENTS * size;
     unsigned char left[ROOM], right[ROOM], expected[ROOM], result[ROOM];
-    fill(left, seed);
-    fill(right, seed);
+    fill(left, type, seed);
+    fill(right, type, seed);
     for (size_t at = 1; at <= bytes; at += size)
         reduce_kernel_for(op, type, ISA_PORTABLE)(expected + at, left + at, right + at, size, NULL);
     for (int isa = 0; isa <= (int)cpu_instruction_set(); isa++) {
         reduce_function *kernel = reduce_kernel_for(op, type, isa);
-        memcpy(result, left, ROOM);
+        memcpy(result, left, 1 + bytes);
         kernel(result + 1, result + 1, right + 1, bytes, NULL);
         assert_memory_equal(result + 1, expected + 1, bytes);
-        memcpy(result, right, ROOM);
+        memcpy(result, right, 1 + bytes);
         kernel(result + 1, left + 1, result + 1, bytes, NULL);
         assert_memory_equal(result + 1, expected + 1, bytes);
     }
@@ -78,6 +84,7 @@ static void check_variants(op_id op, type_id type, uint64_t *seed)
 static void vectors_give_the_bits_of_single_elements_unaligned_and_in_place(void **state)
 {
     (void)state;
+    static const char *const names[ISA_COUNT] = {"portable", "AVX2", "AVX-512"};
     uint64_t seed = 1;
     int kernels = 0;
     for (int type = 0; type < TYPE_COUNT; type++) {
@@ -88,6 +95,7 @@ static void vectors_give_the_bits_of_single_elements_unaligned_and_in_place(void
             }
         }
     }
+    print_message("widest instruction set: %s\n", names[cpu_instruction_set()]);
     assert_int_equal(kernels, 8 * 10 + 3 * 4 + 3 * 2 + 8 * 2);
 }
 
