@@ -1,9 +1,11 @@
 #include "mpi/entry/fortran.h"
 #include "mpi/signatures.h"
 
+#include <pthread.h>
+
 _Static_assert(sizeof(MPI_Fint) == sizeof(int), "arrays of Fortran integers pass as they are");
 
-/* Arrays of datatypes, converted for the length of one call. */
+/* Arrays of datatypes, in C's form. */
 typedef struct {
     MPI_Datatype *send, *recv;
 } type_lists;
@@ -13,6 +15,26 @@ static void end_call(type_lists *types, int error, MPI_Fint *ierror)
     free((void *)types->send);
     free((void *)types->recv);
     give_error(ierror, error);
+}
+
+/* Open MPI reads the arrays until its request ends, which we do not see. So they are kept until the
+ * request's number, an index that the host uses again, is given out anew. `types` gets the arrays
+ * that are then free. */
+static void keep_for_request(MPI_Fint number, type_lists *types)
+{
+    static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
+    static type_lists *kept;
+    static int count, capacity;
+    if (!types->recv)
+        return;
+    pthread_mutex_lock(&guard);
+    RESERVE(type_lists, kept, capacity, number + 1);
+    while (count <= number)
+        kept[count++] = (type_lists){0};
+    type_lists earlier = kept[number];
+    kept[number] = *types;
+    *types = earlier;
+    pthread_mutex_unlock(&guard);
 }
 
 #ifdef OPEN_MPI
@@ -59,7 +81,7 @@ static MPI_Datatype *c_types(const MPI_Fint *types, void *buffer, MPI_Comm comm)
         MPI_Request made;                                                                          \
         int error = function(__VA_ARGS__, &made);                                                  \
         if (error == MPI_SUCCESS)                                                                  \
-            *request = MPI_Request_c2f(made);                                                      \
+            keep_for_request(*request = MPI_Request_c2f(made), &types);                            \
         end_call(&types, error, ierror);                                                           \
     }
 
