@@ -12,6 +12,7 @@
 #include "runtime/lock.h"
 #include "runtime/world.h"
 
+#include <fenv.h>
 #include <semaphore.h>
 
 enum {
@@ -29,6 +30,8 @@ static operation *listed, **end_of_listed = &listed;
 static bool caller_was_here; /* since the thread last looked */
 /* No descriptor tells of shared memory or the mpi lane, so naps must be short while they work. */
 static bool must_poll;
+/* Rounding and flush-to-zero, as the program has them: a result must not depend on who adds. */
+static femode_t callers_arithmetic;
 static pthread_t thread;
 static bool thread_exists;
 static sem_t bell;
@@ -101,6 +104,12 @@ typedef enum {
     LOOK_MAY_NAP
 } look_result;
 
+static bool advance_as_the_caller(void)
+{
+    fesetmode(&callers_arithmetic);
+    return advance_all(world.all_threads);
+}
+
 static look_result look(bool before_nap)
 {
     if (!atomic_load(&engine_lock.background))
@@ -113,7 +122,7 @@ static look_result look(bool before_nap)
     } else if (caller_was_here) {
         caller_was_here = false;
         result = LOOK_LEFT_TO_CALLER;
-    } else if (advance_all(world.all_threads)) {
+    } else if (advance_as_the_caller()) {
         result = LOOK_MOVED;
     } else if (before_nap && network_prepare_sleep()) {
         result = LOOK_MAY_NAP;
@@ -156,6 +165,7 @@ void progress_add(operation *op, bool urgent)
 {
     if (unlikely(!thread_exists))
         start_thread();
+    fegetmode(&callers_arithmetic);
     op->next_listed = NULL;
     *end_of_listed = op;
     end_of_listed = &op->next_listed;
