@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "kernels/strided.h"
+#include "runtime/lock.h"
 #include "transport/shm/immediate.h"
 
 enum {
@@ -59,8 +60,15 @@ static inline char *address(const operation *op, const plan_address *a)
 static inline void combine(const operation *op, char *target, const char *own, const char *incoming,
                            size_t length, bool incoming_first)
 {
+    /* The program's operator may wait for a thread that is about to call us. No other thread
+     * touches a blocking operation, so that one can do without the lock meanwhile. */
+    bool lets_go = unlikely(op->reduce.calls_mpi) && runtime.threads &&
+                   op->prepared->key.form == FORM_BLOCKING;
+    unlock(lets_go);
     op->reduce.apply(target, incoming_first ? incoming : own, incoming_first ? own : incoming,
                      length, op->reduce.context);
+    if (lets_go)
+        lock_shared();
 }
 
 static message_key next_key(operation *op, int peer, bool outgoing)
