@@ -32,14 +32,24 @@ bool hint_can_be_agreed(team *t)
     return !t->host_reason && team_layout(t);
 }
 
+static void broadcast(hint_wish *wish, MPI_Comm comm)
+{
+#ifdef OPEN_MPI
+    /* A non-blocking one could be matched with those of an MPI_Comm_idup that is in flight. */
+    host_must(PMPI_Bcast(wish, 1, MPI_INT, 0, comm), "broadcast a hint");
+#else
+    /* MPICH's blocking one would spin where ranks outnumber cores. */
+    MPI_Request request;
+    host_must(PMPI_Ibcast(wish, 1, MPI_INT, 0, comm, &request), "broadcast a hint");
+    host_wait(&request);
+#endif
+}
+
 hint_id hint_agree(team *t, hint_wish wish, hint_id otherwise)
 {
     if (!hint_can_be_agreed(t))
         return otherwise;
-    if (t->size > 1) {
-        MPI_Request request;
-        host_must(PMPI_Ibcast(&wish, 1, MPI_INT, 0, t->comm, &request), "broadcast a hint");
-        host_wait(&request);
-    }
+    if (t->size > 1)
+        broadcast(&wish, t->comm);
     return wish == NO_WISH ? otherwise : (hint_id)wish;
 }
