@@ -58,8 +58,8 @@ const char *tutti_version(void);
  * drop-in, and when called again, it does nothing. */
 int tutti_initialize(void);
 
-/* The buffers, and an operator of the program's own, must last until tutti_free. Datatypes and the
- * communicator may be freed earlier. On failure *request is NULL. */
+/* The buffers, the arrays, and an operator of the program's own must last until tutti_free.
+ * Datatypes and the communicator may be freed earlier. On failure *request is NULL. */
 int tutti_barrier_init(MPI_Comm comm, const tutti_options *options, tutti_request *request);
 int tutti_bcast_init(void *buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm,
                      const tutti_options *options, tutti_request *request);

@@ -90,6 +90,10 @@ int tutti_start(tutti_request request)
 {
     if (!request || request->active)
         return MPI_ERR_REQUEST;
+    if (!runtime.running && !request->host_reason) {
+        log_error(STARTED_TOO_LATE);
+        return MPI_ERR_OTHER;
+    }
     request->active = true;
     if (request->host_reason)
         return PMPI_Start(&request->host.handle);

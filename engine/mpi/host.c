@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-enum { BYTES_PER_PART = 1 << 30 };
+enum { BYTES_PER_PART = 1 << 30, UNSENT_TAG = 1 };
 
 MPI_Comm host_self;
 bool host_refuses_aliases;
@@ -98,6 +98,17 @@ void host_wait(MPI_Request *request)
         if (done)
             return;
     }
+}
+
+int host_poll_all(int count, MPI_Request *handles, MPI_Request *running, MPI_Status *statuses)
+{
+    MPI_Request own = *running;
+    host_must(PMPI_Irecv(NULL, 0, MPI_BYTE, 0, UNSENT_TAG, host_self, running), "make a request");
+    int done, error = PMPI_Testall(count, handles, &done, statuses);
+    PMPI_Cancel(running);
+    PMPI_Wait(running, MPI_STATUS_IGNORE);
+    *running = own;
+    return error;
 }
 
 void host_must(int error, const char *doing)

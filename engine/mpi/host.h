@@ -38,5 +38,9 @@ int host_raise(MPI_Comm comm, int error);
 /* As PMPI_Wait, but it yields where ranks outnumber cores. */
 void host_wait(MPI_Request *request);
 
+/* As PMPI_Testall, with a request that never ends in the place of `running`, which is one of the
+ * handles. So the host advances its own, and completes none unless one fails. */
+int host_poll_all(int count, MPI_Request *handles, MPI_Request *running, MPI_Status *statuses);
+
 /* For calls whose arguments are known to be good. Peers are waiting, so a failure ends the job. */
 void host_must(int error, const char *doing);

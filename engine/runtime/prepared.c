@@ -146,6 +146,8 @@ __attribute__((noinline)) static const char *try_to_get_ready(team *t, const cal
 {
     if (t->host_reason)
         return t->host_reason;
+    if (t->being_duplicated)
+        return "a communicator is not set up in its own copy callbacks";
     t->calls_before_ready += t->calls_before_ready < CALLS_TO_EARN_A_TEAM;
     if (t->size > 1 && key->form == FORM_NONBLOCKING)
         return "a communicator is set up only in a blocking call";

@@ -2,6 +2,7 @@
 #include "runtime/team.h"
 
 #include "base/memory.h"
+#include "runtime/ending.h"
 #include "runtime/group.h"
 #include "runtime/runtime.h"
 
@@ -15,22 +16,22 @@ enum { NO_IDS_LEFT, FROM_SESSION };
 
 team *world_team;
 uint64_t team_epoch = 1;
+atomic_bool unknown_may_be_from_session;
 
 static int keyval = MPI_KEYVAL_INVALID;
 static const char *reason_for_all;
 static _Atomic uint64_t blocks_taken;
-/* Spares the query for the attribute, where only one thread calls at a time. */
+/* Spares the query for the attribute, where only one thread calls at a time and every free comes
+ * to team_end_communicator. */
 static team *recent[1 << RECENT_BITS];
+static bool sees_frees;
 
-/* While the host deletes a communicator's attributes, the program's callbacks may still make calls
- * on it. Ours may be gone by then, and one set anew would never be deleted: so it is not asked. */
-typedef struct ending {
-    MPI_Comm comm;
-    const struct ending *outer;
-} ending;
-
-static _Thread_local const ending *endings;
 static team *self_team; /* MPI_Finalize deletes its attribute, after the engine has stopped */
+
+void teams_expect_frees(void)
+{
+    sees_frees = true;
+}
 
 void teams_changed(void)
 {
@@ -78,6 +79,8 @@ static int on_duplicate(MPI_Comm comm, int key, void *state, void *value, void *
 {
     (void)comm, (void)key, (void)state;
     team *parent = value;
+    if (!(*keep = !parent->freed))
+        return MPI_SUCCESS;
     team *t = team_create(parent->size, parent->rank, parent->inter, parent->hint);
     t->host_reason = parent->host_reason;
     t->from_session = parent->from_session;
@@ -88,17 +91,19 @@ static int on_duplicate(MPI_Comm comm, int key, void *state, void *value, void *
         parent->next_spare_id += parent->ids_per_duplicate;
     }
     *(team **)copy = t;
-    *keep = true;
     return MPI_SUCCESS;
 }
 
 static int on_free(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)key, (void)state;
-    if (*recent_entry(comm) == value)
+    team *t = value;
+    if (t->freed && !ending_is_running(comm))
+        ending_mark(comm);
+    if (*recent_entry(comm) == t)
         *recent_entry(comm) = NULL;
     teams_changed();
-    team_release(value);
+    team_release(t);
     return MPI_SUCCESS;
 }
 
@@ -115,24 +120,14 @@ static team *attach(MPI_Comm comm)
 
 int team_end_communicator(MPI_Comm *comm, int (*host_call)(MPI_Comm *))
 {
-    if (!comm || !runtime.running)
+    team *t = comm ? team_of(*comm) : NULL;
+    if (!t || t == world_team || t == self_team)
         return host_call(comm);
+    t->freed = true;
     if (!runtime.threads)
         *recent_entry(*comm) = NULL;
     teams_changed();
-    ending here = {*comm, endings};
-    endings = &here;
-    int error = host_call(comm);
-    endings = here.outer;
-    return error;
-}
-
-static bool is_ending(MPI_Comm comm)
-{
-    const ending *e = endings;
-    while (e && e->comm != comm)
-        e = e->outer;
-    return e;
+    return ending_run(comm, host_call);
 }
 
 team *team_find(MPI_Comm comm)
@@ -143,14 +138,18 @@ team *team_find(MPI_Comm comm)
     if (comm == MPI_COMM_SELF)
         return self_team;
     int found;
-    if (!runtime.running || comm == MPI_COMM_NULL || is_ending(comm) ||
+    if (!runtime.running || comm == MPI_COMM_NULL || ending_is_running(comm) ||
         PMPI_Comm_get_attr(comm, keyval, &t, &found) != MPI_SUCCESS)
         return NULL;
-    if (!found)
+    if (found ? t->freed : ending_is_marked(comm))
+        return NULL;
+    if (!found) {
         t = attach(comm);
+        t->from_session = unknown_may_be_from_session;
+    }
     if (t->comm != comm)
         t->comm = comm;
-    if (!runtime.threads)
+    if (sees_frees && !runtime.threads)
         *recent_entry(comm) = t;
     return t;
 }

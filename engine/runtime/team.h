@@ -31,12 +31,14 @@ typedef struct team {
     int size, rank;
     bool inter;
     bool from_session;       /* as far as this rank has seen; rank 0's counts */
+    bool freed;              /* by the program; the host has yet to delete it */
+    bool being_duplicated;   /* it must not become ready meanwhile */
     bool has_strangers;      /* known to reach outside MPI_COMM_WORLD */
     hint_id hint;            /* the same on all ranks; a duplicate inherits it */
     const char *host_reason; /* set where every call stays with the host */
     /* The runtime's own. */
     group *group;         /* NULL until the team is ready */
-    group *unready_group; /* made early, for the profile alone */
+    group *unready_group; /* made early, to tell where its ranks are */
     uint64_t id;          /* no other team with two of these ranks has it */
     /* Ids to hand to duplicates, which so become ready without communication. */
     uint64_t next_spare_id, end_spare_id, ids_per_duplicate;
@@ -53,6 +55,9 @@ extern team *world_team;
 extern uint64_t team_epoch;
 void teams_changed(void);
 
+/* Set where a session made communicators before the engine could mark them. */
+extern atomic_bool unknown_may_be_from_session;
+
 team *team_find(MPI_Comm comm);
 
 /* The communicator's team, made on first sight without communication. NULL where the engine is not
@@ -68,8 +73,10 @@ static inline bool team_still_counts_calls(const team *t)
     return !t->group && !t->host_reason && t->calls_before_ready < CALLS_TO_EARN_A_TEAM;
 }
 
-/* Frees or disconnects the communicator by `host_call`. Meanwhile it has no team, so collectives in
- * the program's attribute callbacks go to the host. */
+/* Promises that the program's frees come to team_end_communicator. */
+void teams_expect_frees(void);
+
+/* Frees or disconnects the communicator by `host_call`: see ending.h. */
 int team_end_communicator(MPI_Comm *comm, int (*host_call)(MPI_Comm *));
 
 /* The rest is the runtime's own. */

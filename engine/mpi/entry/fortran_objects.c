@@ -17,6 +17,22 @@ FORTRAN(comm_set_info, const MPI_Fint *comm, const MPI_Fint *info, MPI_Fint *ier
     give_error(ierror, MPI_Comm_set_info(MPI_Comm_f2c(*comm), MPI_Info_f2c(*info)));
 }
 
+FORTRAN(comm_dup, const MPI_Fint *comm, MPI_Fint *duplicate, MPI_Fint *ierror)
+{
+    MPI_Comm made = MPI_COMM_NULL;
+    give_error(ierror, MPI_Comm_dup(MPI_Comm_f2c(*comm), &made));
+    *duplicate = MPI_Comm_c2f(made);
+}
+
+FORTRAN(comm_idup, const MPI_Fint *comm, MPI_Fint *duplicate, MPI_Fint *request, MPI_Fint *ierror)
+{
+    MPI_Comm made = MPI_COMM_NULL;
+    MPI_Request started = MPI_REQUEST_NULL;
+    give_error(ierror, MPI_Comm_idup(MPI_Comm_f2c(*comm), &made, &started));
+    *duplicate = MPI_Comm_c2f(made);
+    *request = MPI_Request_c2f(started);
+}
+
 FORTRAN(comm_dup_with_info, const MPI_Fint *comm, const MPI_Fint *info, MPI_Fint *duplicate,
         MPI_Fint *ierror)
 {

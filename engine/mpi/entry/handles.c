@@ -105,22 +105,24 @@ engine_request *request_of(MPI_Request handle)
     return r && r->in_use ? r : NULL;
 }
 
-/* A handle that the program still has stays valid, as an inactive request of the host. An operation
- * that it has left running keeps its memory. */
+/* An operation that the program has left running keeps its memory. */
 void handles_stop(void)
 {
     for (int i = 0; i < table_size(); i++) {
         engine_request *r = requests[i];
-        if (!r || r->active)
+        if (!r)
             continue;
-        if (r->in_use)
-            task_destroy(&r->task);
-        else
+        if (!r->in_use)
             PMPI_Request_free(&r->handle);
-        free(r);
+        else if (!r->active)
+            task_destroy(&r->task);
+        r->active = false;
     }
+    spares = NULL;
+    if (any_engine_requests())
+        return;
+    for (int i = 0; i < table_size(); i++)
+        free(requests[i]);
     free((void *)requests);
     requests = NULL;
-    spares = NULL;
-    atomic_store(&requests_in_use, 0);
 }

@@ -39,4 +39,5 @@ void request_give_back(engine_request *r);
 /* NULL for a request of the host. */
 engine_request *request_of(MPI_Request handle);
 
+/* Requests that the program still has stay known, but they are inactive and have no task. */
 void handles_stop(void);

@@ -5,6 +5,7 @@
 
 static int after_host_init(int error)
 {
+    teams_expect_frees();
     if (error == MPI_SUCCESS)
         engine_start(handles_stop);
     return error;

@@ -2,6 +2,8 @@
  * dealt with here. The host then gets the whole array, in which it sees ours as null or inactive:
  * it gives them empty statuses, and never reports them as the ones that completed. */
 #include "mpi/entry/handles.h"
+#include "mpi/lifetime.h"
+#include "runtime/runtime.h"
 
 /* A Test call completes the requests that it reports; a Request_get_status call only looks. */
 typedef enum { COMPLETE, LOOK } effect;
@@ -93,12 +95,18 @@ static int report_all(int error, int count, MPI_Request *handles, MPI_Status *st
 static int test_all(int count, MPI_Request *handles, int *flag, MPI_Status *statuses, effect e,
                     all_function *host)
 {
-    bool pending = false;
-    for (int i = 0, failure; i < count; i++)
-        report_if_finished(&handles[i], LOOK, &pending, &failure);
-    if (pending) {
+    MPI_Request *running = NULL;
+    bool any_of_the_host = false;
+    for (int i = 0; i < count; i++) {
+        engine_request *r = ours(&handles[i]);
+        if (r && r->active && !task_test(&r->task))
+            running = &handles[i];
+        any_of_the_host |= !r && handles[i] != MPI_REQUEST_NULL;
+    }
+    if (running) {
         *flag = false;
-        return MPI_SUCCESS;
+        return any_of_the_host && e == COMPLETE ? host_poll_all(count, handles, running, statuses)
+                                                : MPI_SUCCESS;
     }
     int error = host(count, handles, flag, statuses);
     return *flag ? report_all(error, count, handles, statuses, e) : error;
@@ -178,21 +186,26 @@ EXPORTED int MPI_Request_get_status(MPI_Request handle, int *flag, MPI_Status *s
     return error ? error : give_empty_status(status);
 }
 
-/* Our waits keep the host moving, so the order does not matter. */
+/* A peer may start one of ours only once a request of the host has ended. Some of those, such as
+ * MPI-IO's, advance only while they themselves are tested. */
 EXPORTED int MPI_Waitall(int count, MPI_Request handles[], MPI_Status statuses[])
 {
     bool failed = false;
+    int error = MPI_SUCCESS, host_done = false;
     for (int i = 0; any_engine_requests() && handles && i < count; i++) {
         engine_request *r = ours_if_active(&handles[i]);
         if (!r)
             continue;
+        while (!host_done && error == MPI_SUCCESS && !task_test(&r->task))
+            error = PMPI_Testall(count, handles, &host_done, statuses);
         task_wait(&r->task);
         if (likely(task_error(&r->task) == MPI_SUCCESS))
             complete(r, &handles[i]);
         else
             failed = true; /* it stays, until the host has written the statuses */
     }
-    int error = PMPI_Waitall(count, handles, statuses);
+    if (!host_done && error == MPI_SUCCESS)
+        error = PMPI_Waitall(count, handles, statuses);
     return failed ? report_all(error, count, handles, statuses, COMPLETE) : error;
 }
 
@@ -291,6 +304,8 @@ EXPORTED int MPI_Start(MPI_Request *handle)
     engine_request *r = ours(handle);
     if (!r)
         return PMPI_Start(handle);
+    if (unlikely(!runtime.running))
+        fatal(STARTED_TOO_LATE);
     if (r->active)
         return host_raise(r->comm, MPI_ERR_REQUEST);
     r->active = true;
@@ -314,6 +329,10 @@ EXPORTED int MPI_Request_free(MPI_Request *handle)
     engine_request *r = ours(handle);
     if (!r)
         return PMPI_Request_free(handle);
+    if (!runtime.running) {
+        r->in_use = false;
+        return PMPI_Request_free(handle);
+    }
     if (!task_test(&r->task))
         return host_raise(r->comm, MPI_ERR_REQUEST);
     dispose(r, handle);

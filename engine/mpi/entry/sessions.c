@@ -2,6 +2,7 @@
  * host. MPI cannot be asked where a communicator comes from, so their descent is followed here. */
 #include "mpi/arguments.h"
 #include "mpi/entry/abi.h"
+#include "runtime/runtime.h"
 #include "runtime/team.h"
 
 #include <stddef.h>
@@ -11,17 +12,23 @@ static atomic_bool any_marked;
 
 static team *mark(int error, const MPI_Comm *made)
 {
-    team *t = error == MPI_SUCCESS ? team_of(*made) : NULL;
+    if (error != MPI_SUCCESS)
+        return NULL;
+    any_marked = true;
+    if (!runtime.running)
+        unknown_may_be_from_session = true;
+    team *t = team_of(*made);
     if (t)
-        any_marked = t->from_session = true;
+        t->from_session = true;
     return t;
 }
 
 static int inherit(int error, MPI_Comm parent, const MPI_Comm *made)
 {
-    const team *t = any_marked && error == MPI_SUCCESS ? team_of(parent) : NULL;
-    if (t && t->from_session)
-        mark(error, made);
+    const team *elder = any_marked && error == MPI_SUCCESS ? team_of(parent) : NULL;
+    team *t = elder ? team_of(*made) : NULL;
+    if (t)
+        t->from_session = elder->from_session;
     return error;
 }
 

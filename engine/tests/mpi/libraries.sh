@@ -22,6 +22,11 @@ expect_text out 'total 110, run by the engine'
 launch 2 TUTTI_DISABLE=1 example-c-api
 expect_text out 'total 110, run by the host'
 
+launch 2 mpi-outside-api unseen-free
+launch 2 mpi-outside early-session
+! timeout 60 "$MPIEXEC" -n 2 mpi-outside late-start >out 2>err || fail "a late start succeeded"
+expect_text err 'started after MPI_Finalize'
+
 skip_if_sanitized
 launch 2 LD_PRELOAD="$dropin" example-plain 50
 expect_text out '0 wrong results'

@@ -32,6 +32,7 @@ program bindings
     call nonblocking_calls
     call persistent_calls
     call communicators
+    call lists_outlast_the_call
     call MPI_Finalize(error)
     if (rank == 0) print '(a)', 'fine'
 
@@ -141,5 +142,32 @@ contains
         call MPI_Info_free(info, error)
         call MPI_Barrier(comm, error)
         call MPI_Comm_free(comm, error)
+    end subroutine
+
+    ! The host takes the first calls on a new communicator, and reads the types until they end.
+    subroutine lists_outlast_the_call
+        HANDLE(MPI_Comm) :: comm, copies(2)
+        HANDLE(MPI_Datatype) :: types(2)
+        integer :: round, counts(2), places(2)
+        integer, volatile :: sent(2), got(2)
+        call MPI_Comm_split(MPI_COMM_WORLD, 0, rank, comm, error)
+        call MPI_Type_contiguous(1, MPI_INTEGER, types(1), error)
+        call MPI_Type_commit(types(1), error)
+        types(2) = types(1)
+        counts = 1
+        places = [0, 4]
+        do round = 1, 10
+            sent = [10, 20] + rank
+            got = 0
+            call MPI_Ialltoallw(sent, counts, places, types, got, counts, places, types, comm, &
+                                requests(1), error)
+            call MPI_Wait(requests(1), MPI_STATUS_IGNORE, error)
+            call check(all(got == 10 * (rank + 1) + [0, 1]))
+        end do
+        call MPI_Comm_dup(comm, copies(1), error)
+        call MPI_Comm_idup(copies(1), copies(2), requests(1), error)
+        call MPI_Wait(requests(1), MPI_STATUS_IGNORE, error)
+        call MPI_Comm_rank(copies(2), round, error)
+        call check(round == rank)
     end subroutine
 end program

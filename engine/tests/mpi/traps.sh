@@ -10,7 +10,8 @@ expect_reason 'only in a blocking call'
 launch 3 mpi-traps --threads threads operators requests datatypes host_wait_feeds_us
 # Without a profile, a call that was seen before takes a short cut.
 launch 2 env -u TUTTI_PROFILE mpi-traps errors datatypes many_communicators short_lived_communicators \
-    calls_inside_free
+    calls_inside_free calls_after_free calls_inside_duplicate
+launch 2 mpi-traps file_request_among_ours rounding_follows_the_program hint_beside_a_duplicate
 for ranks in 2 3; do
     launch $ranks env -u TUTTI_PROFILE -u TUTTI_USE mpi-traps changing_sizes
 done
@@ -21,7 +22,7 @@ expect_reason neighbourhood
 expect_reason session
 expect_in_engine barrier persistent
 
-launch 2 mpi-traps --threads freed_by_another_thread
+launch 2 mpi-traps --threads freed_by_another_thread operator_waits_for_a_caller calls_after_free
 launch 3 TUTTI_USE=all=host mpi-traps c_api_on_the_host
 
 expect_status 0 timeout 60 "$MPIEXEC" -n 1 mpi-traps ranks_agree : \

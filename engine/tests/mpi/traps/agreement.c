@@ -145,3 +145,22 @@ void calls_inside_finalize(void)
     MPI_Comm_set_attr(MPI_COMM_SELF, keyval, &request);
     MPI_Comm_free_keyval(&keyval);
 }
+
+/* Rank 0's duplicate has come further than the others' when the hint is agreed. */
+void hint_beside_a_duplicate(void)
+{
+    enum { ROUNDS = 20, TESTS = 100 };
+    for (int round = 0; round < ROUNDS; round++) {
+        MPI_Comm copy;
+        MPI_Request request;
+        MPI_Info info = info_with_hint("none", NULL);
+        MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
+        for (int i = 0, done; rank == 0 && i < TESTS; i++)
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        MPI_Comm_set_info(MPI_COMM_WORLD, info);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        IN_ENGINE(1, sum_ranks(copy));
+        MPI_Comm_free(&copy);
+        MPI_Info_free(&info);
+    }
+}

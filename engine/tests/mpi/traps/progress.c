@@ -2,6 +2,7 @@
 #include "traps.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 static void barrier_by_testing(void)
 {
@@ -128,4 +129,79 @@ void threads(void)
     for (int i = 0; i < THREADS; i++)
         MPI_Comm_free(&comms[i]);
     MPI_Type_free(&shared_type);
+}
+
+/* Rank 0 completes a collective write and a barrier in one call. The others start the barrier only
+ * once the write has ended, which it does only while rank 0 tests it. */
+void file_request_among_ours(void)
+{
+    enum { VALUES = 1000 };
+    static int values[VALUES];
+    MPI_File file;
+    MPI_Datatype interleaved;
+    CHECK(MPI_File_open(MPI_COMM_WORLD, "shared", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
+                        &file) == MPI_SUCCESS);
+    MPI_Type_vector(VALUES, 1, size, MPI_INT, &interleaved);
+    MPI_Type_commit(&interleaved);
+    for (int waits = false; waits <= true; waits++) {
+        MPI_Request requests[2];
+        MPI_Status statuses[2];
+        MPI_File_set_view(file, rank * (MPI_Offset)sizeof(int), MPI_INT, interleaved, "native",
+                          MPI_INFO_NULL);
+        MPI_File_iwrite_all(file, values, VALUES, MPI_INT, &requests[0]);
+        if (rank > 0)
+            MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+        IN_ENGINE(1, MPI_Ibarrier(MPI_COMM_WORLD, &requests[1]));
+        if (waits)
+            MPI_Waitall(2, requests, statuses);
+        for (int done = waits; !done;)
+            MPI_Testall(2, requests, &done, statuses);
+        CHECK(requests[0] == MPI_REQUEST_NULL && requests[1] == MPI_REQUEST_NULL);
+    }
+    MPI_File_close(&file);
+    MPI_Type_free(&interleaved);
+}
+
+static pthread_mutex_t programs_mutex = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool mutex_is_taken, operator_began;
+
+static void add_under_mutex(void *in, void *inout, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    operator_began = true;
+    pthread_mutex_lock(&programs_mutex);
+    for (int i = 0; i < *count; i++)
+        ((int *)inout)[i] += ((const int *)in)[i];
+    pthread_mutex_unlock(&programs_mutex);
+}
+
+static void *call_under_mutex(void *comm)
+{
+    pthread_mutex_lock(&programs_mutex);
+    mutex_is_taken = true;
+    while (!operator_began)
+        sleep_ns(NS_PER_MS);
+    sum_ranks(*(MPI_Comm *)comm);
+    pthread_mutex_unlock(&programs_mutex);
+    return NULL;
+}
+
+/* With threads, and an algorithm in which every rank reduces. */
+void operator_waits_for_a_caller(void)
+{
+    MPI_Comm other;
+    MPI_Op op;
+    pthread_t thread;
+    MPI_Comm_dup(MPI_COMM_WORLD, &other);
+    MPI_Op_create(add_under_mutex, true, &op);
+    CHECK(!pthread_create(&thread, NULL, call_under_mutex, &other));
+    while (!mutex_is_taken)
+        sleep_ns(NS_PER_MS);
+    int sum = rank + 1;
+    uint64_t earlier = runtime_operation_count();
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, op, MPI_COMM_WORLD);
+    pthread_join(thread, NULL);
+    CHECK(sum == triangle() && runtime_operation_count() == earlier + 2);
+    MPI_Op_free(&op);
+    MPI_Comm_free(&other);
 }

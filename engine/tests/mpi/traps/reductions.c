@@ -1,5 +1,7 @@
 #include "traps.h"
 
+#include <fenv.h>
+
 #include <math.h>
 
 /* Each element is a number of two decimal digits, or several of them written in a row. */
@@ -152,4 +154,34 @@ void canonical_bits(void)
     const collective_id collectives[] = {ALLREDUCE, REDUCE, SCAN, EXSCAN, REDUCE_SCATTER_BLOCK};
     for (int i = 0; i < COUNT_OF(collectives); i++)
         for_each_choice(collectives[i], compare_with_tree);
+}
+
+/* Rank 0 starts first and then only watches the result, so its progress thread does its arithmetic.
+ */
+static double sum_in_the_background(double mine)
+{
+    MPI_Request request;
+    if (rank > 0)
+        MPI_Recv(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    IN_ENGINE(
+        1, MPI_Iallreduce(MPI_IN_PLACE, &mine, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, &request));
+    if (rank == 0) {
+        volatile double *result = &mine, first = mine;
+        MPI_Send(NULL, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+        while (*result == first)
+            sleep_ns(NS_PER_MS);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return mine;
+}
+
+/* Two ranks. */
+void rounding_follows_the_program(void)
+{
+    double mine = rank ? 1 : 0x1p-60;
+    CHECK(sum_in_the_background(mine) == 1);
+    fesetround(FE_UPWARD);
+    double rounded_up = sum_in_the_background(mine);
+    fesetround(FE_TONEAREST);
+    CHECK(rounded_up == 1 + 0x1p-52);
 }
