@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/units.h"
@@ -29,6 +30,7 @@ typedef struct {
     int expanded_size;
     documents *out;
     failure *why;
+    bool warned_of_tag;
 } reader;
 
 #define fail_here(r, ...)                                                                          \
@@ -207,15 +209,17 @@ static bool read_alias(reader *r, const item **out)
                         ? (event).data.sequence_start.name                                         \
                         : (event).data.mapping_start.name))
 
-/* YAML takes the ! of "hint: ! latency" for a tag, which would reverse the meaning. */
-static bool check_tag(reader *r)
+/* YAML takes the ! of "hint: ! latency" for a tag, and the meaning is then the reverse of what was
+ * intended. Stored files with tags must still open, so this only warns, once a file. */
+static void warn_of_tag(reader *r)
 {
     static const char standard[] = "tag:yaml.org,2002:";
     const char *tag = PROPERTY_OF(r->event, tag);
-    return !tag || !strncmp(tag, standard, strlen(standard)) ||
-           fail_here(
-               r, QUOTED " is a YAML tag, which means nothing here: ! does not negate or include",
-               tag);
+    if (!tag || r->warned_of_tag || !strncmp(tag, standard, strlen(standard)))
+        return;
+    r->warned_of_tag = true;
+    log_warn("%s:%zu: the YAML tag " QUOTED " is ignored: ! does not negate or include", r->name,
+             r->event.start_mark.line + 1, tag);
 }
 
 static bool read_content(reader *r, stored_item *s, int depth)
@@ -241,7 +245,8 @@ static bool read_item(reader *r, int depth, const item **out)
     const char *name = PROPERTY_OF(r->event, anchor);
     char *anchor = name ? copy_text(name) : NULL;
     int size_before = r->expanded_size;
-    bool read = check_tag(r) && charge(r, 1) && read_content(r, s, depth + 1);
+    warn_of_tag(r);
+    bool read = charge(r, 1) && read_content(r, s, depth + 1);
     s->expanded_size = r->expanded_size - size_before;
     if (anchor)
         json_object_set_new(r->anchors, anchor, json_integer((json_int_t)(intptr_t)s));

@@ -57,6 +57,7 @@ static uint64_t follow_rank_0(void)
     if (!block)
         block = allocate(news.length, 1);
     PMPI_Bcast(block, (int)news.length, MPI_BYTE, 0, MPI_COMM_WORLD);
+    log_set_level(LOG_ERROR); /* rank 0 has given the table's warnings */
     failure why;
     if (!settings_unpack(block, news.length, &runtime.settings, &why))
         fatal("rank %d cannot read rank 0's settings: %s", runtime.rank, why.text);

@@ -19,7 +19,7 @@ static bool read_rule(const char *written, rule *out)
     return read;
 }
 
-static void a_tag_is_not_taken_for_its_value(void **state)
+static void a_tag_leaves_the_rule_readable(void **state)
 {
     const char *tagged[] = {"{collective: bcast, hint: ! latency, use: host}",
                             "{collective: bcast, nodes: !not 2, use: host}",
@@ -27,8 +27,8 @@ static void a_tag_is_not_taken_for_its_value(void **state)
                             "!off {collective: bcast, use: host}"};
     rule r = {0};
     for (int i = 0; i < COUNT_OF(tagged); i++) {
-        assert_false(read_rule(tagged[i], &r));
-        assert_non_null(strstr(why.text, "t.yaml:3: '!"));
+        assert_true(read_rule(tagged[i], &r));
+        assert_true(choice_is_host(&r.use));
     }
     assert_true(read_rule("!!map {collective: bcast, nodes: !!int 2, use: host}", &r));
     assert_int_equal(r.nodes.high, 2);
@@ -45,7 +45,7 @@ static void notes_may_stand_in_any_mapping(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_tag_is_not_taken_for_its_value),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_tag_leaves_the_rule_readable),
                                        cmocka_unit_test(notes_may_stand_in_any_mapping)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -79,6 +79,9 @@ table '{collective: bcast, bytes: 0-1k, use: linear}' '{collective: bcast, bytes
 expect_status 0 tutti check --json t.yaml
 expect_json out '.files[0].warnings | length == 2 and (.[0] | test("^t.yaml:5: .*lines 3 and 4"))
     and (.[1] | test("^t.yaml:7: .*fewer ranks"))'
+printf 'format: tutti-table/1\nrules:\n  - {collective: bcast, hint: ! latency, use: host}\n' >tagged.yaml
+expect_status 0 tutti check tagged.yaml
+expect_text err "tagged.yaml:3: the YAML tag '!' is ignored"
 expect_status 1 tutti check --strict t.yaml
 
 # A later rule lives if it keeps an order of reduction that the earlier one may not.
