@@ -8,12 +8,14 @@
 #include "harness/calls.h"
 #include "runtime/runtime.h"
 #include "runtime/world.h"
+#include "session/journal.h"
 #include "session/relay.h"
 #include "tuning/outline.h"
 #include "tuning/profile_calls.h"
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 const char *brief_path(const brief *b, const char *name)
 {
@@ -66,23 +68,32 @@ static bool is_same_file(const char *a, const char *b)
     return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
-/* Resuming needs the old table as it was. */
-static bool check_old_table_stays(const brief *b, const char *path, failure *why)
+/* On rank 0. Resuming needs the old table as it was, so one that the new table will replace is
+ * kept beside it. */
+static char *read_old_table(const brief *b, const char *path, bool dry_run, size_t *length,
+                            failure *why)
 {
-    bool replaced = runtime.rank == 0 && b->folder && is_same_file(path, brief_path(b, TABLE_FILE));
-    relay_bytes(&replaced, sizeof replaced);
-    return !replaced ||
-           fail(why, "%s: the new table would replace it: choose another folder", path);
+    if (!b->folder || !is_same_file(path, brief_path(b, TABLE_FILE)))
+        return file_read(path, MAX_YAML_BYTES, length, why);
+    const char *kept = brief_path(b, "table.previous.yaml");
+    bool has_journal = access(brief_path(b, JOURNAL_FILE), F_OK) == 0;
+    bool resumes = has_journal && access(kept, F_OK) == 0;
+    char *text = file_read(resumes ? kept : path, MAX_YAML_BYTES, length, why);
+    if (!text || has_journal || dry_run || file_replace(kept, text, *length, why))
+        return text;
+    free(text);
+    return NULL;
 }
 
 static bool lay_out_revalidation(brief *b, const outline_terms *terms, const char *path,
-                                 failure *why)
+                                 bool dry_run, failure *why)
 {
     size_t length;
-    char *text = read_for_all(path, &length, why);
+    char *text = relay_text(
+        runtime.rank == 0 ? read_old_table(b, path, dry_run, &length, why) : NULL, &length);
     bool valid = text && table_file_parse(path, text, length, &b->old, why);
     free(text);
-    if (!valid || !check_old_table_stays(b, path, why))
+    if (!valid)
         return false;
     b->old_document = find_document(&b->old, &runtime.machine);
     relay_bytes(&b->old_document, sizeof b->old_document);
@@ -140,7 +151,7 @@ bool brief_lay_out(brief *b, const char *revalidate, bool dry_run, failure *why)
         return false;
     outline_terms terms = {&b->campaign, b->allocation, HAVE_PERSISTENT_COLLECTIVES,
                            runtime.rank == 0};
-    bool valid = revalidate            ? lay_out_revalidation(b, &terms, revalidate, why)
+    bool valid = revalidate            ? lay_out_revalidation(b, &terms, revalidate, dry_run, why)
                  : b->campaign.profile ? lay_out_profile(b, &terms, why)
                                        : outline_grid(&terms, &b->tuning, why);
     return valid && check_exhaustive(b, why);

@@ -122,7 +122,7 @@ bool journal_open(journal *j, const char *folder, const json_t *header, tuning *
 {
     if (!folder_make(folder, why))
         return false;
-    *j = (journal){.path = format_text("%s/journal.jsonl", folder),
+    *j = (journal){.path = format_text("%s/" JOURNAL_FILE, folder),
                    .turn_path = format_text("%s/journal.turn", folder)};
     j->file = open(j->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, FILE_MODE);
     if ((j->file >= 0 || file_failure(j->path, "write", why)) && lock(j, folder, why) &&

@@ -7,6 +7,8 @@
 
 enum { LAST_WORDS_BYTES = 8192 };
 
+#define JOURNAL_FILE "journal.jsonl"
+
 typedef struct {
     char *path, *turn_path;
     int file;

@@ -56,5 +56,8 @@ expect_text checked/table.yaml 'nodes: 8'
 expect_text checked/table.yaml 'evidence'
 
 rm checked/journal.jsonl
-expect_status 2 tune 2 narrow.yaml --revalidate checked/table.yaml -o ./checked/
-expect_text err 'the new table would replace it'
+cp checked/table.yaml before.yaml
+for run in first resumed; do
+    expect_status 0 tune 2 narrow.yaml --revalidate checked/table.yaml -o ./checked/
+    cmp before.yaml checked/table.previous.yaml || fail "the $run run lost the old table"
+done
