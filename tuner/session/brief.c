@@ -73,13 +73,10 @@ static bool is_same_file(const char *a, const char *b)
 static char *read_old_table(const brief *b, const char *path, bool dry_run, size_t *length,
                             failure *why)
 {
-    if (!b->folder || !is_same_file(path, brief_path(b, TABLE_FILE)))
-        return file_read(path, MAX_YAML_BYTES, length, why);
-    const char *kept = brief_path(b, "table.previous.yaml");
-    bool has_journal = access(brief_path(b, JOURNAL_FILE), F_OK) == 0;
-    bool resumes = has_journal && access(kept, F_OK) == 0;
-    char *text = file_read(resumes ? kept : path, MAX_YAML_BYTES, length, why);
-    if (!text || has_journal || dry_run || file_replace(kept, text, *length, why))
+    char *text = file_read(path, MAX_YAML_BYTES, length, why);
+    bool starts_in_place = text && !dry_run && is_same_file(path, brief_path(b, TABLE_FILE)) &&
+                           access(brief_path(b, JOURNAL_FILE), F_OK) != 0;
+    if (!starts_in_place || file_replace(brief_path(b, "table.previous.yaml"), text, *length, why))
         return text;
     free(text);
     return NULL;

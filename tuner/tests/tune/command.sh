@@ -57,7 +57,12 @@ expect_text checked/table.yaml 'evidence'
 
 rm checked/journal.jsonl
 cp checked/table.yaml before.yaml
-for run in first resumed; do
-    expect_status 0 tune 2 narrow.yaml --revalidate checked/table.yaml -o ./checked/
-    cmp before.yaml checked/table.previous.yaml || fail "the $run run lost the old table"
-done
+expect_status 0 tune 2 narrow.yaml --revalidate checked/table.yaml -o ./checked/
+cmp before.yaml checked/table.previous.yaml || fail "the old table is lost"
+expect_status 0 tune 2 narrow.yaml --revalidate checked/table.previous.yaml -o checked
+
+echo '  - {collective: scan, use: host}' >>checked/table.yaml
+cp checked/table.yaml edited.yaml
+expect_status 2 tune 2 narrow.yaml --revalidate checked/table.yaml -o checked
+expect_text err journal
+cmp edited.yaml checked/table.yaml || fail "an edited table is lost"
