@@ -104,9 +104,13 @@ typedef enum {
     LOOK_MAY_NAP
 } look_result;
 
+/* Without the program's traps: this thread blocks signals, and may have been born with a flag up.
+ */
 static bool advance_as_the_caller(void)
 {
+    feclearexcept(FE_ALL_EXCEPT);
     fesetmode(&callers_arithmetic);
+    fedisableexcept(FE_ALL_EXCEPT);
     return advance_all(world.all_threads);
 }
 

@@ -179,9 +179,13 @@ static double sum_in_the_background(double mine)
 void rounding_follows_the_program(void)
 {
     double mine = rank ? 1 : 0x1p-60;
+    feraiseexcept(FE_OVERFLOW); /* which the thread inherits, if it is made now */
     CHECK(sum_in_the_background(mine) == 1);
+    feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_OVERFLOW);
     fesetround(FE_UPWARD);
     double rounded_up = sum_in_the_background(mine);
+    fedisableexcept(FE_OVERFLOW);
     fesetround(FE_TONEAREST);
     CHECK(rounded_up == 1 + 0x1p-52);
 }
