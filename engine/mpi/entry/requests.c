@@ -1,9 +1,12 @@
 /* Every call that takes requests, for any mix of the engine's and the host's. The engine's are
  * dealt with here. The host then gets the whole array, in which it sees ours as null or inactive:
  * it gives them empty statuses, and never reports them as the ones that completed. */
+#include "base/clock.h"
 #include "mpi/entry/handles.h"
 #include "mpi/lifetime.h"
 #include "runtime/runtime.h"
+
+enum { OURS_GO_FIRST_NS = 10 * NS_PER_MS };
 
 /* A Test call completes the requests that it reports; a Request_get_status call only looks. */
 typedef enum { COMPLETE, LOOK } effect;
@@ -186,27 +189,39 @@ EXPORTED int MPI_Request_get_status(MPI_Request handle, int *flag, MPI_Status *s
     return error ? error : give_empty_status(status);
 }
 
-/* A peer may start one of ours only once a request of the host has ended. Some of those, such as
- * MPI-IO's, advance only while they themselves are tested. */
+static bool finishes_soon(task *k)
+{
+    for (int64_t until = 0; !task_test(k);) {
+        int64_t now = clock_ns();
+        if (!until)
+            until = now + OURS_GO_FIRST_NS;
+        if (now > until)
+            return false;
+    }
+    return true;
+}
+
+/* Ours go first, but not for ever: a peer may start one only once a request of the host has ended,
+ * and MPI-IO's advance only while they themselves are waited for. Polling with PMPI_Testall will
+ * not do, since MPICH's fails on persistent collectives. */
 EXPORTED int MPI_Waitall(int count, MPI_Request handles[], MPI_Status statuses[])
 {
-    bool failed = false;
-    int error = MPI_SUCCESS, host_done = false;
-    for (int i = 0; any_engine_requests() && handles && i < count; i++) {
+    bool any_left = false;
+    for (int i = 0; !any_left && any_engine_requests() && handles && i < count; i++) {
         engine_request *r = ours_if_active(&handles[i]);
-        if (!r)
-            continue;
-        while (!host_done && error == MPI_SUCCESS && !task_test(&r->task))
-            error = PMPI_Testall(count, handles, &host_done, statuses);
-        task_wait(&r->task);
-        if (likely(task_error(&r->task) == MPI_SUCCESS))
+        any_left = r && (!finishes_soon(&r->task) || task_error(&r->task) != MPI_SUCCESS);
+        if (r && !any_left)
             complete(r, &handles[i]);
-        else
-            failed = true; /* it stays, until the host has written the statuses */
     }
-    if (!host_done && error == MPI_SUCCESS)
-        error = PMPI_Waitall(count, handles, statuses);
-    return failed ? report_all(error, count, handles, statuses, COMPLETE) : error;
+    int error = PMPI_Waitall(count, handles, statuses);
+    if (likely(!any_left))
+        return error;
+    for (int i = 0; i < count; i++) {
+        engine_request *r = ours_if_active(&handles[i]);
+        if (r)
+            task_wait(&r->task);
+    }
+    return report_all(error, count, handles, statuses, COMPLETE);
 }
 
 EXPORTED int MPI_Testall(int count, MPI_Request handles[], int *flag, MPI_Status statuses[])

@@ -11,7 +11,8 @@ launch 3 mpi-traps --threads threads operators requests datatypes host_wait_feed
 # Without a profile, a call that was seen before takes a short cut.
 launch 2 env -u TUTTI_PROFILE mpi-traps errors datatypes many_communicators short_lived_communicators \
     calls_inside_free calls_after_free calls_inside_duplicate
-launch 2 mpi-traps file_request_among_ours rounding_follows_the_program hint_beside_a_duplicate
+launch 2 mpi-traps rounding_follows_the_program file_request_among_ours hint_beside_a_duplicate \
+    host_collective_among_ours
 for ranks in 2 3; do
     launch $ranks env -u TUTTI_PROFILE -u TUTTI_USE mpi-traps changing_sizes
 done

@@ -162,6 +162,27 @@ void file_request_among_ours(void)
     MPI_Type_free(&interleaved);
 }
 
+/* The other ranks come late, by less and by more than a Waitall gives ours alone. */
+void host_collective_among_ours(void)
+{
+    int mine = rank + 1, sums[2];
+    MPI_Request requests[2];
+    MPI_Status statuses[2];
+    PMPI_Allreduce_init(&mine, &sums[0], 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, MPI_INFO_NULL,
+                        &requests[0]);
+    MPI_Allreduce_init(&mine, &sums[1], 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, MPI_INFO_NULL,
+                       &requests[1]);
+    for (int64_t late_ms = 1; late_ms <= 100; late_ms *= 100) {
+        sums[0] = sums[1] = 0;
+        sleep_ns(rank ? late_ms * NS_PER_MS : 0);
+        IN_ENGINE(1, MPI_Startall(2, requests));
+        CHECK(MPI_Waitall(2, requests, statuses) == MPI_SUCCESS);
+        CHECK(sums[0] == triangle() && sums[1] == triangle());
+    }
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+}
+
 static pthread_mutex_t programs_mutex = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool mutex_is_taken, operator_began;
 
