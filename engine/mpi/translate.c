@@ -1,6 +1,8 @@
 /* The collectives whose blocks each have a size of their own. */
 #include "mpi/translate.h"
 
+#include "base/units.h"
+
 bool block_at(const side *s, bool wide, int index, typed_block *out)
 {
     out->count = count_at(s->list, wide, index);
@@ -74,6 +76,27 @@ static bool translate_list_and_own(const arguments *a, const team *t, int64_t *l
     return !out->sizes_differ;
 }
 
+/* From the first byte of the blocks to the end of the last. */
+static range span_of(const block_list *blocks, int count)
+{
+    range span = {INT64_MAX, INT64_MIN};
+    for (int i = 0; i < count; i++) {
+        if (blocks->bytes[i])
+            span = (range){min64(span.low, blocks->offsets[i]),
+                           max64(span.high, blocks->offsets[i] + blocks->bytes[i])};
+    }
+    return span;
+}
+
+/* MPI forbids it, but programs do pass one array for both sides. They get the right result. */
+static bool sides_may_overlap(const translation *tr, int size)
+{
+    if (likely(tr->send.base != tr->recv.base) || tr->send.staged || tr->recv.staged)
+        return false;
+    range sent = span_of(&tr->call.send_blocks, size), got = span_of(&tr->call.recv_blocks, size);
+    return sent.low < got.high && got.low < sent.high;
+}
+
 static bool translate_two_lists(const arguments *a, const team *t, int64_t *lists, translation *out)
 {
     call *c = &out->call;
@@ -81,9 +104,13 @@ static bool translate_two_lists(const arguments *a, const team *t, int64_t *list
         return false;
     if ((c->key.in_place = a->send.base == MPI_IN_PLACE))
         return true;
-    if (!describe_list(&out->send, a, &a->send, t->size, lists + 2 * (ptrdiff_t)t->size,
-                       &c->send_blocks))
+    int64_t *send_lists = lists + 2 * (ptrdiff_t)t->size;
+    if (!describe_list(&out->send, a, &a->send, t->size, send_lists, &c->send_blocks))
         return false;
+    if (sides_may_overlap(out, t->size)) {
+        out->send.staged = true;
+        place_back_to_back(send_lists, send_lists + t->size, t->size);
+    }
     out->sizes_differ = c->send_blocks.bytes[t->rank] != c->recv_blocks.bytes[t->rank];
     return !out->sizes_differ;
 }
