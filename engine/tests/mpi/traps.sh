@@ -5,7 +5,7 @@ source "$SOURCE_DIR/engine/tests/mpi/launch.sh"
 
 export TUTTI_USE=all=linear
 launch 3 mpi-traps datatypes errors requests overlapping our_wait_feeds_the_host host_wait_feeds_us \
-    no_setup_when_nonblocking same_bits late_errors
+    no_setup_when_nonblocking same_bits late_errors one_array_for_both_sides
 expect_reason 'only in a blocking call'
 launch 3 mpi-traps --threads threads operators requests datatypes host_wait_feeds_us
 # Without a profile, a call that was seen before takes a short cut.
@@ -15,6 +15,13 @@ launch 2 mpi-traps rounding_follows_the_program file_request_among_ours hint_bes
     host_collective_among_ours
 for ranks in 2 3; do
     launch $ranks env -u TUTTI_PROFILE -u TUTTI_USE mpi-traps changing_sizes
+done
+
+# Each pair meets at the edge of a slot or a cell.
+for lengths in 4:8 56:112 112:56 112:168 1000:2000 65536:131072 131072:65536; do
+    ! SENT=${lengths%:*} EXPECTED=${lengths#*:} timeout 60 "$MPIEXEC" -n 2 mpi-traps lengths_disagree \
+        >out 2>err || fail "the lengths $lengths passed"
+    expect_text err 'the ranks disagree'
 done
 
 launch 3 mpi-traps sessions host_only_calls calls_inside_finalize

@@ -34,6 +34,11 @@ static bool receive_slots(shm_link *link, const shm_method *m, uint64_t channel,
     }
     if (header != ring_header(&last, channel, last_bytes))
         return false;
+    for (uint32_t i = 1; i + 1 < slots; i++) {
+        const slot *middle = ring_slot(&last, link->in.next + i);
+        if (!header_continues(atomic_load_explicit(&middle->header, memory_order_relaxed)))
+            return false;
+    }
     link->shuttle_came_last = false;
     for (; link->in.next < last.next; link->in.next++) {
         shm_deliver(d, m, ring_slot(&last, link->in.next)->payload, m->slot_bytes);
@@ -75,7 +80,8 @@ bool shm_receive_several_lines(shm_link *link, const shm_method *m, uint64_t cha
     uint64_t header;
     if (!await_frame(link, slots_are_likely ? slots_for(m, length) : 1, spins, &header))
         return false;
-    if (length <= MAX_SLOTTED_BYTES && header == ring_header(&link->in, channel, m->slot_bytes))
+    if (length <= MAX_SLOTTED_BYTES &&
+        header == ring_header(&link->in, channel, frame_code(m->slot_bytes, false)))
         return receive_slots(link, m, channel, *d, length, spins);
     frame_reference where;
     memcpy(&where, ring_slot(&link->in, link->in.next)->payload, sizeof where);

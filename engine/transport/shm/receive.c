@@ -12,7 +12,7 @@ enum { MAX_EARLY_BYTES = 4 * MIB };
 struct early_frame {
     early_frame *next;
     uint64_t channel;
-    bool is_offer;
+    bool is_offer, continues;
     size_t length;
     alignas(max_align_t) char data[];
 };
@@ -21,7 +21,7 @@ struct early_frame {
 typedef struct {
     const char *data;
     size_t length;
-    bool is_offer;
+    bool is_offer, continues;
 } frame_view;
 
 static void take(shm_link *link, shm_transfer *t, frame_view frame)
@@ -29,7 +29,11 @@ static void take(shm_link *link, shm_transfer *t, frame_view frame)
     frame_reference offer = {0};
     if (unlikely(frame.is_offer))
         memcpy(&offer, frame.data, sizeof offer);
-    if (unlikely(frame.is_offer ? offer.length != t->length : frame.length > t->length - t->moved))
+    size_t wanted = t->length - t->moved;
+    bool fits = frame.is_offer    ? offer.length == t->length
+                : frame.continues ? frame.length < wanted
+                                  : frame.length == wanted;
+    if (unlikely(!fits))
         fatal("rank %d sends other than the %zu bytes that this rank expects: the ranks disagree "
               "on a collective call or its counts",
               link->world_rank, t->length);
@@ -51,7 +55,7 @@ static void ask_to_pause(shm_link *link, uint64_t paused)
 static void set_aside(shm_link *link, uint64_t channel, frame_view frame)
 {
     early_frame *early = reallocate(NULL, 1, sizeof(early_frame) + frame.length);
-    *early = (early_frame){NULL, channel, frame.is_offer, frame.length};
+    *early = (early_frame){NULL, channel, frame.is_offer, frame.continues, frame.length};
     memcpy(early->data, frame.data, frame.length);
     if (link->early)
         link->last_early->next = early;
@@ -72,7 +76,7 @@ static void take_early(shm_link *link, shm_transfer *t)
             at = &early->next;
             continue;
         }
-        take(link, t, (frame_view){early->data, early->length, early->is_offer});
+        take(link, t, (frame_view){early->data, early->length, early->is_offer, early->continues});
         *at = early->next;
         link->early_bytes -= early->length;
         if (early == link->last_early)
@@ -107,17 +111,20 @@ static void dispatch_reference(shm_link *link, uint64_t header, const char *payl
     frame_reference where;
     memcpy(&where, payload, sizeof where);
     uint64_t channel = header_channel(header);
+    bool continues = header_continues(header);
     if (header_code(header) == FRAME_CELL) {
-        dispatch(link, channel, (frame_view){link->in.parts.cells + where.at, where.length, false});
+        dispatch(link, channel,
+                 (frame_view){link->in.parts.cells + where.at, where.length, false, continues});
     } else if (header_code(header) == FRAME_SHUTTLE) {
-        dispatch(link, channel, (frame_view){shuttle_receive(link, &where), where.length, false});
+        dispatch(link, channel,
+                 (frame_view){shuttle_receive(link, &where), where.length, false, continues});
     } else if (header_code(header) == FRAME_POOL) {
         const char *data = region_pool(link->region) + where.at;
-        dispatch(link, channel, (frame_view){data, where.length, false});
+        dispatch(link, channel, (frame_view){data, where.length, false, continues});
         atomic_fetch_add_explicit(&link->region->pool_releases[where.at / POOL_CELL_BYTES].value, 1,
                                   memory_order_release);
     } else {
-        dispatch(link, channel, (frame_view){payload, sizeof where, true});
+        dispatch(link, channel, (frame_view){payload, sizeof where, true, false});
     }
 }
 
@@ -147,7 +154,8 @@ bool receive_advance(shm_link *link)
             ring_pop(&link->in);
             return true;
         }
-        dispatch(link, header_channel(header), (frame_view){payload, code, false});
+        dispatch(link, header_channel(header),
+                 (frame_view){payload, code, false, header_continues(header)});
         ring_pop(&link->in);
         if (!link->receives.first || !ring_peek(&link->in, &header))
             return true;

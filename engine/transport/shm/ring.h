@@ -21,7 +21,12 @@ enum {
     FRAME_SHUTTLE,                       /* data in a shuttle, which the receiver keeps */
     FRAME_POOL,                          /* data in the sender's pool, for several readers */
     FRAME_OFFER,                         /* data in the sender's own memory */
+    /* Added to the code of all but a message's last frame. Ranks that disagree on its length so
+     * find out, and the next message is not taken for the rest. */
+    FRAME_CONTINUES = 1 << (CODE_BITS - 1),
 };
+
+_Static_assert(FRAME_OFFER < FRAME_CONTINUES, "the mark lies above every code");
 
 typedef struct {
     uint64_t at; /* an offset in the cells, segment or pool, or for an offer an address */
@@ -56,7 +61,17 @@ static inline uint64_t header_channel(uint64_t header)
 
 static inline unsigned header_code(uint64_t header)
 {
-    return (header >> LAP_BITS) % (1U << CODE_BITS);
+    return (header >> LAP_BITS) % FRAME_CONTINUES;
+}
+
+static inline bool header_continues(uint64_t header)
+{
+    return (header >> LAP_BITS) & FRAME_CONTINUES;
+}
+
+static inline uint64_t frame_code(uint64_t code, bool is_last)
+{
+    return is_last ? code : code | FRAME_CONTINUES;
 }
 
 /* Sender: hands over the next slot, whose payload is filled. */

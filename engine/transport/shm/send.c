@@ -60,7 +60,7 @@ bool send_in_slots(shm_link *link, const shm_method *m, uint64_t channel, const 
     if (!send_has_slots(link, slots))
         return false;
     for (uint32_t i = 1; i < slots; i++, data += m->slot_bytes, length -= m->slot_bytes)
-        shm_push(link, channel, m->slot_bytes, data, m->slot_bytes);
+        shm_push(link, channel, frame_code(m->slot_bytes, false), data, m->slot_bytes);
     shm_push(link, channel, length, data, length);
     ring_claim_ahead(&link->out, slots);
     return true;
@@ -82,8 +82,8 @@ static bool send_from_pool(shm_link *link, shm_transfer *t)
     if (cell < 0)
         return false;
     frame_reference where = {.at = (uint64_t)cell * POOL_CELL_BYTES, .length = length};
-    shm_push(link, t->channel, FRAME_POOL, &where, sizeof where);
     count_sent(t, length);
+    shm_push(link, t->channel, frame_code(FRAME_POOL, t->complete), &where, sizeof where);
     return true;
 }
 
@@ -124,7 +124,7 @@ bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const c
                   size_t length, size_t message_length)
 {
     if (shuttle_is_at_hand(link, m)) {
-        shuttle_send(link, m, channel, data, length);
+        shuttle_send(link, m, channel, data, length, message_length != 0);
         return true;
     }
     size_t space = link->endpoint->segment.cell_space;
@@ -145,7 +145,7 @@ bool send_in_cell(shm_link *link, const shm_method *m, uint64_t channel, const c
     (bypass ? m->copy_past_caches : m->copy_in)(link->out.parts.cells + at, data, length);
     link->cells_written = end;
     frame_reference where = {.at = at, .length = length, .next_at = end & (space - 1)};
-    shm_push(link, channel, FRAME_CELL, &where, sizeof where);
+    shm_push(link, channel, frame_code(FRAME_CELL, message_length != 0), &where, sizeof where);
     if (message_length)
         claim_for_next_message(link, bypass ? 0 : message_length);
     if (large && ++link->large_cells % LARGE_CELLS_PER_MEASUREMENT == 0)

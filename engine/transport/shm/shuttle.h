@@ -27,13 +27,13 @@ static inline bool goes_in_slots(const shm_link *link, const shm_method *m, size
 
 /* The link has a free slot and holds a shuttle. */
 static inline void shuttle_send(shm_link *link, const shm_method *m, uint64_t channel,
-                                const char *data, size_t length)
+                                const char *data, size_t length, bool is_last)
 {
     char *shuttle = link->shuttles[--link->shuttles_held];
     m->copy_in(shuttle, data, length);
     frame_reference where = {.at = (uint64_t)(shuttle - link->endpoint->segment.base),
                              .length = length};
-    shm_push(link, channel, FRAME_SHUTTLE, &where, sizeof where);
+    shm_push(link, channel, frame_code(FRAME_SHUTTLE, is_last), &where, sizeof where);
     ring_claim_ahead(&link->out, 1);
 }
 

@@ -107,3 +107,34 @@ void errors(void)
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
     MPI_Errhandler_free(&handler);
 }
+
+/* Forbidden, and common. */
+void one_array_for_both_sides(void)
+{
+    enum { MOST = 16, BLOCK = 100000 };
+    CHECK(size <= MOST);
+    int counts[MOST], places[MOST], *values = NEW_ARRAY(int, (int64_t)size *BLOCK);
+    for (int r = 0; r < size; r++)
+        counts[r] = BLOCK, places[r] = r * BLOCK;
+    for (int i = 0; i < size * BLOCK; i++)
+        values[i] = MOST * rank + i / BLOCK;
+    IN_ENGINE(1, MPI_Alltoallv(values, counts, places, MPI_INT, values, counts, places, MPI_INT,
+                               MPI_COMM_WORLD));
+    for (int i = 0; i < size * BLOCK; i++)
+        CHECK(values[i] == MOST * (i / BLOCK) + rank);
+    free(values);
+}
+
+/* The root sends SENT bytes where the others expect EXPECTED, and then what would fill the gap. The
+ * job must end before a receiver gets through. */
+void lengths_disagree(void)
+{
+    int sent = (int)strtol(getenv("SENT"), NULL, 10);
+    int expected = (int)strtol(getenv("EXPECTED"), NULL, 10);
+    char *bytes = allocate((size_t)(sent + expected), 1);
+    MPI_Bcast(bytes, rank ? expected : sent, MPI_BYTE, 0, MPI_COMM_WORLD);
+    CHECK(rank == 0);
+    if (sent < expected)
+        MPI_Bcast(bytes, expected - sent, MPI_BYTE, 0, MPI_COMM_WORLD);
+    free(bytes);
+}

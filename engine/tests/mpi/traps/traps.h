@@ -15,7 +15,7 @@
     _(declined_calls_stay_apart) _(late_errors)                                                    \
     _(calls_after_free) _(calls_inside_duplicate) _(file_request_among_ours)                       \
     _(operator_waits_for_a_caller) _(rounding_follows_the_program) _(hint_beside_a_duplicate)      \
-    _(host_collective_among_ours)                                                                  \
+    _(host_collective_among_ours) _(one_array_for_both_sides) _(lengths_disagree)                  \
     _(ranks_agree) _(hints) _(datatypes) _(past_2_gib) _(errors) _(our_wait_feeds_the_host)        \
     _(host_wait_feeds_us) _(no_setup_when_nonblocking) _(host_only_calls) _(requests)              \
     _(overlapping) _(threads) _(many_communicators) _(short_lived_communicators) _(operators)      \
