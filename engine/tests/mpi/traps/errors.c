@@ -131,7 +131,7 @@ void lengths_disagree(void)
 {
     int sent = (int)strtol(getenv("SENT"), NULL, 10);
     int expected = (int)strtol(getenv("EXPECTED"), NULL, 10);
-    char *bytes = allocate((size_t)(sent + expected), 1);
+    char *bytes = allocate((size_t)max64(sent, expected), 1);
     MPI_Bcast(bytes, rank ? expected : sent, MPI_BYTE, 0, MPI_COMM_WORLD);
     CHECK(rank == 0);
     if (sent < expected)
