@@ -3,17 +3,15 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "cli/deadline.h"
 #include "harness/engine.h"
 #include "harness/harness.h"
 #include "harness/shm_room.h"
 #include "runtime/settle.h"
 
 #include <mpi.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
-
-enum { FINALIZE_LIMIT_SECONDS = 20 };
 
 typedef struct {
     const char *name, *rank_variable, *size_variable;
@@ -81,14 +79,6 @@ int job_start(int *argc, char ***argv)
     return rank;
 }
 
-static volatile sig_atomic_t final_status;
-
-static void leave_now(int signal_number)
-{
-    (void)signal_number;
-    _exit(final_status);
-}
-
 static int settle(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)key, (void)value, (void)state;
@@ -115,11 +105,6 @@ exit_status job_end(exit_status status)
     int own = (int)status, worst = own;
     PMPI_Allreduce(&own, &worst, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     settle_while_finalizing();
-    /* Every file is written by now, so a hang all the same costs only time. */
-    final_status = worst;
-    signal(SIGALRM, leave_now);
-    alarm(FINALIZE_LIMIT_SECONDS);
-    MPI_Finalize();
-    alarm(0);
+    finalize_in_time(worst);
     return (exit_status)worst;
 }
