@@ -1,14 +1,21 @@
 #include "cli/deadline.h"
 
-#include <mpi.h>
+#include "runtime/settle.h"
+
+#include <errno.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-enum { FINALIZE_LIMIT_SECONDS = 20, ANSWER_LIMIT_MS = 5000, ANSWER_BYTES = 64 };
+enum { HANG_UP_SECONDS = 5, LEAVE_SECONDS = 20, ANSWER_LIMIT_MS = 5000, ANSWER_BYTES = 64 };
+enum { MOST_DESCRIPTORS = 1 << 14 };
 
 static volatile sig_atomic_t final_status, launcher_socket = -1;
+/* The launcher leaks its own connections to us, and a shutdown would end them for it too. */
+static bool inherited[MOST_DESCRIPTORS];
 
 /* A PMI launcher kills the job when a rank leaves without this, the last line of that protocol. The
  * answer must be taken, or the launcher fails to write it. */
@@ -30,14 +37,45 @@ static void leave_now(int signal_number)
     _exit(final_status);
 }
 
+static bool is_tcp_connection(int fd)
+{
+    int protocol, listens;
+    socklen_t length = sizeof(int);
+    return !getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &length) &&
+           protocol == IPPROTO_TCP &&
+           !getsockopt(fd, SOL_SOCKET, SO_ACCEPTCONN, &listens, &length) && !listens;
+}
+
+void deadline_prepare(void)
+{
+    for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
+        inherited[fd] = is_tcp_connection(fd);
+}
+
+/* The hang is a rank that waits for a TCP peer, which has gone on to the launcher's barrier and
+ * reads no more. When the connection ends, so does the wait. */
+static void hang_up(int signal_number)
+{
+    int saved = errno;
+    for (int fd = 0; fd < MOST_DESCRIPTORS; fd++) {
+        if (!inherited[fd] && is_tcp_connection(fd))
+            shutdown(fd, SHUT_RDWR);
+    }
+    signal(signal_number, leave_now);
+    alarm(LEAVE_SECONDS - HANG_UP_SECONDS);
+    errno = saved;
+}
+
 void finalize_in_time(int status)
 {
+    /* Without this variable, any TCP connection may be the launcher's. */
     const char *descriptor = getenv("PMI_FD");
     if (descriptor)
         launcher_socket = (int)strtol(descriptor, NULL, 10);
     final_status = status;
-    signal(SIGALRM, leave_now);
-    alarm(FINALIZE_LIMIT_SECONDS);
+    bool hangs_up = descriptor && HOST_HANGS_OVER_TCP;
+    signal(SIGALRM, hangs_up ? hang_up : leave_now);
+    alarm(hangs_up ? HANG_UP_SECONDS : LEAVE_SECONDS);
     MPI_Finalize();
     alarm(0);
 }

@@ -1,6 +1,8 @@
 /* MPICH 4 can hang in MPI_Finalize, when all files are written. */
 #pragma once
 
-/* Calls MPI_Finalize. If that takes too long, the process ends with `status`, and so that the
- * launcher reports no failure. */
+/* Before MPI_Init. */
+void deadline_prepare(void);
+
+/* Calls MPI_Finalize, and frees it if it is stuck. Failing that, the process ends with `status`. */
 void finalize_in_time(int status);

@@ -69,6 +69,7 @@ int job_start(int *argc, char ***argv)
     /* Only a warning: a rank that left before MPI_Init could leave the others waiting in it. */
     if (shm_room() == 0)
         log_warn("/dev/shm is full, which the MPI library may not survive: free or enlarge it");
+    deadline_prepare();
     int provided, rank, size;
     MPI_Init_thread(argc, argv, MPI_THREAD_SINGLE, &provided);
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
