@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "cli/deadline.h"
 #include "harness/engine.h"
 #include "harness/harness.h"
 #include "harness/shm_room.h"
+#include "runtime/deadline.h"
 #include "runtime/settle.h"
 
 #include <mpi.h>

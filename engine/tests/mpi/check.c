@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include "base/numbers.h"
+#include "runtime/deadline.h"
 #include "runtime/settle.h"
 
 #include <dirent.h>
@@ -21,6 +22,7 @@ void check_failed(const char *file, int line, const char *what)
 void test_begin(bool threads)
 {
     int wanted = threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, provided;
+    deadline_prepare();
     MPI_Init_thread(NULL, NULL, wanted, &provided);
     CHECK(provided >= wanted);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -31,7 +33,7 @@ void test_end(void)
 {
     fflush(stdout);
     let_the_host_settle(MPI_COMM_WORLD);
-    MPI_Finalize();
+    finalize_in_time(EXIT_FAILURE);
 }
 
 footprint footprint_now(void)

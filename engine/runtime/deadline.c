@@ -1,4 +1,4 @@
-#include "cli/deadline.h"
+#include "runtime/deadline.h"
 
 #include "runtime/settle.h"
 
@@ -66,16 +66,30 @@ static void hang_up(int signal_number)
     errno = saved;
 }
 
+/* The world's attributes are deleted once the engine has stopped, and no more data moves. */
+static int start_countdown(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    signal(SIGALRM, hang_up);
+    alarm(HANG_UP_SECONDS);
+    return MPI_SUCCESS;
+}
+
 void finalize_in_time(int status)
 {
-    /* Without this variable, any TCP connection may be the launcher's. */
     const char *descriptor = getenv("PMI_FD");
     if (descriptor)
         launcher_socket = (int)strtol(descriptor, NULL, 10);
+    /* Without that variable, any TCP connection may be the launcher's. */
+    if (descriptor && HOST_HANGS_OVER_TCP) {
+        int key;
+        PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, start_countdown, &key, NULL);
+        PMPI_Comm_set_attr(MPI_COMM_WORLD, key, NULL);
+        PMPI_Comm_free_keyval(&key);
+    }
     final_status = status;
-    bool hangs_up = descriptor && HOST_HANGS_OVER_TCP;
-    signal(SIGALRM, hangs_up ? hang_up : leave_now);
-    alarm(hangs_up ? HANG_UP_SECONDS : LEAVE_SECONDS);
+    signal(SIGALRM, leave_now);
+    alarm(LEAVE_SECONDS);
     MPI_Finalize();
     alarm(0);
 }

@@ -1,4 +1,5 @@
-/* MPICH 4 can hang in MPI_Finalize, when all files are written. */
+/* MPICH 4 can hang in MPI_Finalize, when all files are written. This is for Tutti's own commands
+ * and tests: it takes SIGALRM and ends connections, so the engine never does it to a program. */
 #pragma once
 
 /* Before MPI_Init. */
