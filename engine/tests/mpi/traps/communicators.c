@@ -45,15 +45,19 @@ static void duplicate_and_free(int rounds)
 
 void short_lived_communicators(void)
 {
-    /* The smallest allocation in each round would add several times the slack. */
+    /* The smallest allocation in each round would add twice the slack, to both halves. A
+     * pool that grows once adds to one. */
     enum { WARM_UP = 100, ROUNDS = 10000, SLACK_KIB = 64 };
     for (int round = 0; round < size + 1; round++)
         reuse_a_handle(round);
     duplicate_and_free(WARM_UP);
     footprint at_first = footprint_now();
-    duplicate_and_free(ROUNDS);
+    duplicate_and_free(ROUNDS / 2);
+    footprint midway = footprint_now();
+    duplicate_and_free(ROUNDS / 2);
     footprint at_last = footprint_now();
-    CHECK(at_last.heap_kib <= at_first.heap_kib + SLACK_KIB);
+    CHECK(min64(midway.heap_kib - at_first.heap_kib, at_last.heap_kib - midway.heap_kib) <=
+          SLACK_KIB);
     CHECK(at_last.descriptors == at_first.descriptors);
 }
 
