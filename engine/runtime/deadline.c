@@ -56,7 +56,7 @@ void deadline_prepare(void)
  * reads no more. When the connection ends, so does the wait. */
 static void hang_up(int signal_number)
 {
-    int saved = errno;
+    int saved = errno; // NOLINT(bugprone-signal-handler): POSIX asks handlers to keep it
     for (int fd = 0; fd < MOST_DESCRIPTORS; fd++) {
         if (!inherited[fd] && is_tcp_connection(fd))
             shutdown(fd, SHUT_RDWR);
