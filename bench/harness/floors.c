@@ -21,7 +21,7 @@ static double copy_rate(harness *h, size_t bytes)
     double best = 0;
     for (int i = 0; i < TRIES; i++) {
         int64_t began = clock_ns();
-        memcpy(h->recv, h->send, bytes);
+        memcpy(h->pages.recv, h->pages.send, bytes);
         best = fmax(best, (double)bytes * NS_PER_SECOND / (double)max64(clock_ns() - began, 1));
     }
     return best;
@@ -35,9 +35,9 @@ static double round_trip_ns(harness *h, int node, int bytes)
     MPI_Request request;
     int64_t began = clock_ns();
     if (node == 0)
-        PMPI_Isend(h->send, bytes, MPI_BYTE, 1, 0, m->leaders, &request);
+        PMPI_Isend(h->pages.send, bytes, MPI_BYTE, 1, 0, m->leaders, &request);
     else
-        PMPI_Irecv(h->recv, bytes, MPI_BYTE, 0, 0, m->leaders, &request);
+        PMPI_Irecv(h->pages.recv, bytes, MPI_BYTE, 0, 0, m->leaders, &request);
     sync_complete(m, &request);
     if (node == 0)
         PMPI_Irecv(NULL, 0, MPI_BYTE, 1, 0, m->leaders, &request);
@@ -73,7 +73,7 @@ floors measure_floors(harness *h)
 {
     floors f = {0};
     if (h->sync.node_rank == 0)
-        harness_reserve(h, LARGE_BYTES);
+        harness_reserve(h, &h->pages, LARGE_BYTES);
     if (h->sync.rank == 0) {
         f.copy_bytes_per_second = copy_rate(h, LARGE_BYTES);
         f.cached_copy_bytes_per_second = copy_rate(h, CACHED_BYTES);

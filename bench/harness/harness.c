@@ -1,18 +1,14 @@
 #include "harness/harness.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "harness/engine.h"
 #include "harness/state.h"
 
 #include <math.h>
-#include <sys/mman.h>
 
 enum {
-    MALLOC_HEADER_BYTES = 16,
-    MOST_SPACER_PAGES = 32,
     /* Longer than KVM polls for an idle core before it gives up the core's place. */
     NAP_NS = 400 * NS_PER_US,
 };
@@ -76,6 +72,7 @@ harness *harness_create(MPI_Comm comm, uint64_t seed, failure *why)
     harness *h = NEW(harness);
     h->comm = comm;
     h->halo = MPI_COMM_NULL;
+    h->cold_pages.scattered = true;
     h->layout = engine_adopt(comm);
     if (!sync_open(&h->sync, comm, why)) {
         free(h);
@@ -93,39 +90,20 @@ void harness_destroy(harness *h)
     sync_close(&h->sync);
     if (h->halo != MPI_COMM_NULL)
         MPI_Comm_free(&h->halo);
-    if (h->memory)
-        munmap(h->memory, h->mapped_bytes);
+    pages_release(&h->pages);
+    pages_release(&h->cold_pages);
     free(h);
 }
 
-/* Both buffers start where a fresh malloc of a large block does, just past a page boundary. Left to
- * a used heap, their distance would differ by launch, and some distances slow memcpy tenfold. */
-void harness_reserve(harness *h, size_t bytes)
+void harness_reserve(harness *h, buffer_pages *p, size_t bytes)
 {
-    if (bytes <= h->buffer_bytes)
-        return;
-    size_t each = (size_t)round_up((int64_t)bytes, PAGE_BYTES) + PAGE_BYTES;
-    /* The kernel hands out the pages that were freed last, so the old ones are held meanwhile, and
-     * a spacer shifts which go where. */
-    size_t spacer = hash_mix(h->random, (uint64_t)h->sync.rank) % MOST_SPACER_PAGES * PAGE_BYTES;
-    size_t total = spacer + 2 * each;
-    char *fresh = mmap(NULL, total, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    if (fresh == MAP_FAILED)
-        fatal("out of memory for %zu bytes of buffers", total);
-    if (h->memory)
-        munmap(h->memory, h->mapped_bytes);
-    h->memory = fresh;
-    h->mapped_bytes = total;
-    h->send = fresh + spacer + MALLOC_HEADER_BYTES;
-    h->recv = h->send + each;
-    h->buffer_bytes = bytes;
+    pages_reserve(p, bytes, hash_mix(h->random, (uint64_t)h->sync.rank));
 }
 
 void harness_new_setup(harness *h, int64_t pause_ns)
 {
     h->setup++;
-    h->buffer_bytes = 0;
+    h->pages.bytes = 0;
     int64_t end = clock_ns() + pause_ns;
     do
         sleep_ns(NAP_NS);

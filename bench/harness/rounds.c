@@ -35,6 +35,9 @@ enum {
     LARGE_BUFFER_PLACES = 16,
     MALLOC_ALIGNMENT = 16,
     MALLOC_MAPS_FROM_BYTES = 128 * KIB,
+    /* Flushing leaves the kernel's records of the pages in the caches, which flatters a copy that
+     * it makes. So cold calls also move on, through this much memory for each buffer. */
+    COLD_WALK_BYTES = 64 * MIB,
 };
 
 static const double TAIL_SHARE = 0.99, LEAST_NS = 1;
@@ -122,11 +125,31 @@ static inline void make_call(turn *u, int64_t computing_steps)
                 : MPI_Wait(&u->request, MPI_STATUS_IGNORE));
 }
 
+static int64_t buffer_alignment(size_t bytes)
+{
+    return bytes < MALLOC_MAPS_FROM_BYTES ? MALLOC_ALIGNMENT : PAGE_BYTES;
+}
+
+static void move_to_cold_pages(round_runner *t)
+{
+    harness *h = t->h;
+    size_t bytes = call_buffers_bytes(&t->x.work, t->x.ranks);
+    harness_reserve(h, &h->cold_pages, (size_t)max64((int64_t)bytes, COLD_WALK_BYTES));
+    if (h->cold_offset + bytes > h->cold_pages.bytes)
+        h->cold_offset = 0;
+    t->send = h->cold_pages.send + h->cold_offset;
+    t->recv = h->cold_pages.recv + h->cold_offset;
+    h->cold_offset += (size_t)round_up((int64_t)bytes + CACHE_LINE_BYTES, buffer_alignment(bytes));
+}
+
 static void prepare_buffers(turn *u)
 {
     round_runner *t = u->t;
     const workload *w = &t->x.work;
-    if (w->varying)
+    bool moves = w->conditions.buffers == BUFFERS_COLD && w->form != FORM_PERSISTENT;
+    if (moves)
+        move_to_cold_pages(t);
+    if (moves || w->varying)
         call_buffers_arrange(&t->x, call_element_count(w, t->first_size + (uint64_t)u->calls_made),
                              t->send, t->recv);
     if (w->conditions.buffers != BUFFERS_UNCHANGED || u->calls_made == 0)
@@ -289,11 +312,15 @@ static void place_buffers(round_runner *t)
 {
     harness *h = t->h;
     size_t bytes = call_buffers_bytes(&t->x.work, t->x.ranks);
-    int64_t step = bytes < MALLOC_MAPS_FROM_BYTES ? MALLOC_ALIGNMENT : PAGE_BYTES;
+    int64_t step = buffer_alignment(bytes);
     int64_t places = step == PAGE_BYTES ? LARGE_BUFFER_PLACES : BUFFER_PLACES;
-    harness_reserve(h, bytes + (size_t)(places * step));
-    t->send = h->send + step * random_below(&h->random, places);
-    t->recv = h->recv + step * random_below(&h->random, places);
+    if (t->x.work.conditions.buffers == BUFFERS_COLD) {
+        move_to_cold_pages(t);
+    } else {
+        harness_reserve(h, &h->pages, bytes + (size_t)(places * step));
+        t->send = h->pages.send + step * random_below(&h->random, places);
+        t->recv = h->pages.recv + step * random_below(&h->random, places);
+    }
     t->first_size = (uint32_t)random_next(&h->random);
     call_buffers_arrange(&t->x, call_element_count(&t->x.work, t->first_size), t->send, t->recv);
 }

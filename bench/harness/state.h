@@ -1,25 +1,25 @@
 /* What the harness's own files share. */
 #pragma once
 
+#include "harness/pages.h"
 #include "harness/sync.h"
 
 typedef struct harness {
-    MPI_Comm comm;
-    MPI_Comm halo; /* null until a neighbourhood collective is timed */ /* the one that candidates
-                                                                           are timed on */
+    MPI_Comm comm; /* the one that candidates are timed on */
+    MPI_Comm halo; /* null until a neighbourhood collective is timed */
     const layout *layout;
     rank_sync sync;
     uint64_t random; /* runs alike on all ranks */
     uint64_t serial; /* counts the calls, so that each has data of its own */
     int launch, setup, round;
     double clock_cost_ns, computing_steps_per_ns;
-    char *memory, *send, *recv;
-    size_t mapped_bytes;
-    size_t buffer_bytes; /* 0 once the pages have served their set-up */
+    buffer_pages pages;      /* renewed for each set-up */
+    buffer_pages cold_pages; /* cold calls walk through these, from `cold_offset` on */
+    size_t cold_offset;
 } harness;
 
 /* Local. Makes both buffers at least so long, and maps their pages. */
-void harness_reserve(harness *h, size_t bytes);
+void harness_reserve(harness *h, buffer_pages *p, size_t bytes);
 
 /* Local. What a program does between starting a call and waiting for it: a fixed amount of
  * arithmetic, which takes longer if the core is taken from it. */

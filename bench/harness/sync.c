@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "harness/binding.h"
+#include "harness/pages.h"
 #include "harness/shm_room.h"
 
 #include <sched.h>

@@ -9,8 +9,6 @@
 
 /* Two cache lines, since processors fetch them in pairs. */
 enum { FLAG_BYTES = 128 };
-enum { PAGE_BYTES = 4096 };
-
 /* One writer; the sequence only rises. The payload shares the sequence's cache line. */
 typedef struct {
     _Alignas(FLAG_BYTES) _Atomic uint64_t sequence;

@@ -20,7 +20,7 @@ typedef struct {
     inference gain;
     double table_cost, median_us;
     bool confirmed;
-    bool loses_elsewhere; /* at another core latency */
+    bool loses_elsewhere; /* at another core latency, or with warm buffers */
     /* While a search runs. */
     uint64_t key;
     double pace_ns;

@@ -114,3 +114,6 @@ launch() {
 install_programs() {
     conda_environment programs mpich=5 mpi4py mpi4py-fft 'fftw=*=mpi_mpich*'
 }
+
+# For IMB's -off_cache, whose own default is far below today's caches.
+last_cache_mebibytes() { echo $(($(lscpu --caches=ONE-SIZE --bytes | tail -n 1) >> 20)); }

@@ -155,12 +155,8 @@ json_t *allocation_run_step(const live_allocation *s, const campaign *c, const t
         return NULL;
     live l = {t, p->harness,
               .subject = {next->curve, next->bytes, curve_name(cv, next->bytes), NULL}};
-    arena a = {curve_workload(cv, next->bytes),
-               p->layout,
-               .context = &l,
-               .admits = admits,
-               .round = run_round,
-               .new_setup = new_setup};
+    arena a = {step_workload(t, next), p->layout,          .context = &l,
+               .admits = admits,       .round = run_round, .new_setup = new_setup};
     call_signature call = workload_signature(&a.work, p->layout);
     a.usual = c->host_only ? choice_default(&host_algorithm) : runtime_decision(p->comm, &call);
     failure why;

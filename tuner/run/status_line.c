@@ -58,7 +58,8 @@ static char *describe_activity(const tuning *t, const step *next)
     static const char *const activities[STEP_PURPOSE_COUNT] = {[STEP_CROSSOVER] = "crossovers",
                                                                [STEP_CHECK] = "checking",
                                                                [STEP_CONFIRM] = "confirming",
-                                                               [STEP_HOLD_OUT] = "confirming"};
+                                                               [STEP_HOLD_OUT] = "confirming",
+                                                               [STEP_WARM_CHECK] = "confirming"};
     if (next->purpose != STEP_SEARCH)
         return copy_text(activities[next->purpose]);
     int pass = curve_site(&t->curves[next->curve], next->bytes)->passes, done = 0, all = 0;

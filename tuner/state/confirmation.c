@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "state/ranking.h"
 
 #include <math.h>
@@ -14,6 +15,9 @@ enum {
     LEAST_HELD_OUT = 10,
     MOST_REPEATS = 3 * USUAL_REPEATS,
     HELD_OUT_EVERY = 3,
+    /* Buffers so small often outlast a program's other work in some cache. */
+    MAY_STAY_WARM_BYTES = 96 * KIB,
+    WARM_CHECK_EVERY = 4,
     MOST_PROMISING = 3,
     /* With the calls that build plans and warm the caches. */
     CALLS_OF_A_STEP = 3,
@@ -27,6 +31,9 @@ static const double ERRORS_TO_LOSE = 2.5;
 static const double HOPELESS_HOST = 6, DEAR_CALL_US = 1000;
 /* A point that has had this share of the time that is left counts as done once more. */
 static const double AMPLE_SHARE = 0.25;
+
+/* A size between the grid's only places a boundary, so it gets its set-ups so much more slowly. */
+static const double OFF_GRID_PACE = 2;
 
 static bool differs_from_usual(const scored_candidate *e)
 {
@@ -160,12 +167,21 @@ static double share_done(const site *s, const choice *pick, const shortlist *l, 
                                                                                           : 1;
 }
 
-static void describe_step(const site *s, const shortlist *l, bool screening, step *out)
+static bool warm_check_is_due(const curve *c, const site *s, const shortlist *l)
+{
+    return c->work.conditions.buffers == BUFFERS_COLD && s->bytes <= MAY_STAY_WARM_BYTES &&
+           l->count && s->warm_checks * WARM_CHECK_EVERY < s->repeats;
+}
+
+static void describe_step(const curve *c, const site *s, const shortlist *l, bool screening,
+                          step *out)
 {
     bool held_out =
         !screening && s->on_grid && (!l->count || s->held_outs * HELD_OUT_EVERY <= s->repeats);
     choice host = choice_default(&host_algorithm);
-    out->purpose = held_out ? STEP_HOLD_OUT : STEP_CONFIRM;
+    out->purpose = held_out                     ? STEP_HOLD_OUT
+                   : warm_check_is_due(c, s, l) ? STEP_WARM_CHECK
+                                                : STEP_CONFIRM;
     out->bytes = s->bytes;
     out->terms.method = METHOD_ONE_SETUP;
     for (int i = 0; i < l->count; i++)
@@ -188,6 +204,7 @@ int confirmation_next(const tuning *t, bool screening, double left, step *out)
             double done = picks[i] ? share_done(s, picks[i], &l, screening) : 1;
             if (done >= 1 || !is_affordable(s, &l, left))
                 continue;
+            done *= s->on_grid ? 1 : OFF_GRID_PACE;
             done += s->repeat_seconds / (AMPLE_SHARE * left);
             waiting++;
             if (done < least_done) {
@@ -200,6 +217,6 @@ int confirmation_next(const tuning *t, bool screening, double left, step *out)
         free(picks);
     }
     if (next)
-        describe_step(next, &next_list, screening, out);
+        describe_step(&t->curves[out->curve], next, &next_list, screening, out);
     return waiting;
 }

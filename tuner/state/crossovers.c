@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { SIZE_GRAIN = 8 };
+enum { SIZE_GRAIN = 8, SETUPS_TO_WAIT_FOR = 16 };
 
 /* A crossover is sought until it lies within this factor, or a wrong side costs under this much. */
 static const double FINEST_BRACKET = 1.25, STAKE_WORTH_SEEKING = 0.05;
@@ -36,11 +36,22 @@ static bool leads_thinly(const site *s, const choice *pick)
            site_speedup(s, pick, &host) < THIN_LEAD;
 }
 
+/* The boundary beside such a site may yet vanish, and confirming it is the better use of time. */
+static bool may_yet_earn_a_rule(const site *s, const choice *pick)
+{
+    const scored_candidate *best = candidates_measured(&s->final, site_best(s));
+    return s->on_grid && pick_needs_no_rule(s, pick) && best && !best->loses_elsewhere &&
+           best->gain.mean - best->gain.error > STAKE_WORTH_SEEKING &&
+           best->gain.setups < SETUPS_TO_WAIT_FOR;
+}
+
 static void examine_pair(need *best, int index, const curve *c, int low, const choice *const *picks)
 {
     const site *a = &c->sites[low], *b = a + 1;
     const choice *below = picks[low], *above = picks[low + 1];
     if (!below || !above || !sizes_are_bridged(a->bytes, b->bytes))
+        return;
+    if (may_yet_earn_a_rule(a, below) || may_yet_earn_a_rule(b, above))
         return;
     /* Where no rule is, each size has its own usual candidate. */
     const choice *above_at_a = pick_needs_no_rule(b, above) ? &a->usual : above;

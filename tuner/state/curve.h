@@ -15,13 +15,14 @@ typedef struct {
     double gain;   /* by its last search, as a logarithm */
     choice usual;
     /* Each step's rounds count as one set-up. */
-    candidate_set explored; /* for the results, and on rank 0 alone */
-    candidate_set final;    /* the evidence that decides, with the ranking */
-    candidate_set held_out; /* it decides nothing, so it tells what the decision gains */
-    int repeats;            /* confirming and held-out steps in this launch */
-    int held_outs;          /* among those */
-    double repeat_seconds;  /* that those took */
-    double last_measured;   /* as the budget is counted */
+    candidate_set explored;     /* for the results, and on rank 0 alone */
+    candidate_set final;        /* the evidence that decides, with the ranking */
+    candidate_set held_out;     /* it decides nothing, so it tells what the decision gains */
+    candidate_set warm;         /* in a campaign for cold buffers; it can only veto */
+    int repeats;                /* confirming and held-out steps in this launch */
+    int held_outs, warm_checks; /* among those */
+    double repeat_seconds;      /* that those took */
+    double last_measured;       /* as the budget is counted */
     /* From a profile: the program's calls, their time, and what ran the most of it. */
     double calls, seconds;
     choice before;

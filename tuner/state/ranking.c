@@ -80,6 +80,21 @@ static double table_cost(scored_candidate *e, const scored_candidate *measured,
                                         : LOSS_WEIGHT * fmax(e->gain.error / 2 - e->gain.mean, 0);
 }
 
+static void veto_if_slower_when_warm(const site *s, scored_candidate *e)
+{
+    const scored_candidate *usual = candidates_measured(&s->warm, &s->usual),
+                           *warm = candidates_measured(&s->warm, &e->use);
+    if (!usual)
+        return;
+    inference gain = warm ? gain_within(warm, usual, ANY_CORE_LATENCY) : (inference){0};
+    e->confirmed &= gain.setups >= SETUPS_TO_SHOW_A_LOSS;
+    if (gain.setups >= SETUPS_TO_SHOW_A_LOSS && gain.mean < -TOLERABLE_LOSS) {
+        e->loses_elsewhere = true;
+        e->confirmed = false;
+        e->table_cost = fmax(e->table_cost, LOSS_WEIGHT * -gain.mean);
+    }
+}
+
 void site_rank(site *s, bool cores_may_move)
 {
     const scored_candidate *usual = candidates_measured(&s->final, &s->usual);
@@ -99,6 +114,7 @@ void site_rank(site *s, bool cores_may_move)
         } else if ((e->gain = gain_within(measured, reference, ANY_CORE_LATENCY)).setups) {
             e->score = handicap(&e->use) - e->gain.mean;
             e->table_cost = handicap(&e->use) + table_cost(e, measured, reference, cores_may_move);
+            veto_if_slower_when_warm(s, e);
         }
     }
 }

@@ -11,8 +11,9 @@ enum { DIGITS = 7, MAX_ROUNDS_OF_A_STEP = 1 << 20, MAX_ROUNDS_OF_A_SITE = 1 << 3
 enum { RECORD_CLOCK = STEP_PURPOSE_COUNT, RECORD_FINISH, RECORD_HANG, RECORD_DEATH };
 
 static const double LONGEST_TIME = 1e12;
-static const char *const record_names[] = {"search", "settle", "check", "confirm", "hold_out",
-                                           "clock",  "finish", "hang",  "death",   NULL};
+static const char *const record_names[] = {"search",   "settle",     "check", "confirm",
+                                           "hold_out", "warm_check", "clock", "finish",
+                                           "hang",     "death",      NULL};
 
 static json_t *spec_to_json(const choice *c)
 {
@@ -155,7 +156,7 @@ static bool suits_curve(const curve *c, step_purpose purpose, int64_t bytes)
 {
     const site *s = curve_site(c, bytes);
     if (s && (s->final.rounds > MAX_ROUNDS_OF_A_SITE || s->explored.rounds > MAX_ROUNDS_OF_A_SITE ||
-              s->held_out.rounds > MAX_ROUNDS_OF_A_SITE))
+              s->held_out.rounds > MAX_ROUNDS_OF_A_SITE || s->warm.rounds > MAX_ROUNDS_OF_A_SITE))
         return false;
     if (purpose == STEP_CHECK)
         return c->old_rule == RULE_UNCHECKED && bytes == c->check_bytes;

@@ -160,7 +160,7 @@ static double first_round_seconds(const curve *c, int64_t bytes)
 /* The time from now until that share of the budget is spent, or of what a larger budget added. */
 static double seconds_until(const tuning *t, double share, double end)
 {
-    return t->finished_spent + share * (end - t->finished_spent) - t->spent;
+    return t->budget_origin + share * (end - t->budget_origin) - t->spent;
 }
 
 static double plan_confirmation(const tuning *t, bool screening, double left, step *out)

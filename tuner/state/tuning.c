@@ -19,12 +19,21 @@ void tuning_release(tuning *t)
             candidates_release(&c->sites[k].final);
             candidates_release(&c->sites[k].explored);
             candidates_release(&c->sites[k].held_out);
+            candidates_release(&c->sites[k].warm);
         }
         free(c->sites);
     }
     free(t->curves);
     free(t->faults);
     *t = (tuning){0};
+}
+
+workload step_workload(const tuning *t, const step *s)
+{
+    workload w = curve_workload(&t->curves[s->curve], s->bytes);
+    if (s->purpose == STEP_WARM_CHECK)
+        w.conditions.buffers = BUFFERS_REWRITTEN;
+    return w;
 }
 
 /* The engine runs one plan in every form, while the host has other code for each. */
@@ -99,10 +108,12 @@ void tuning_begin_launch(tuning *t)
 {
     t->launch += t->step_count > t->launch_first_step;
     t->launch_first_step = t->step_count;
+    if (t->step_count == 0)
+        t->budget_origin = t->spent;
     t->launch_has_finished = false;
     for (curve *c = t->curves; c < t->curves + t->curve_count; c++)
         for (site *s = c->sites; s < c->sites + c->site_count; s++) {
-            s->repeats = s->held_outs = 0;
+            s->repeats = s->held_outs = s->warm_checks = 0;
             s->repeat_seconds = 0;
         }
 }
@@ -110,7 +121,7 @@ void tuning_begin_launch(tuning *t)
 void tuning_finish(tuning *t, int64_t budget_ns)
 {
     t->finished_budget_ns = budget_ns;
-    t->finished_spent = t->spent;
+    t->budget_origin = t->spent;
     t->launch_has_finished = true;
 }
 
@@ -132,11 +143,15 @@ void tuning_learn(tuning *t, int curve_index, int64_t bytes, step_purpose purpos
     site *s = curve_add_site(c, bytes);
     choice was = site_best(s) ? *site_best(s) : *usual;
     s->usual = *usual;
-    append_as_setup(t, purpose == STEP_HOLD_OUT ? &s->held_out : &s->final, &outcome->final);
+    candidate_set *evidence = purpose == STEP_HOLD_OUT     ? &s->held_out
+                              : purpose == STEP_WARM_CHECK ? &s->warm
+                                                           : &s->final;
+    append_as_setup(t, evidence, &outcome->final);
     append_as_setup(t, &s->explored, &outcome->explored);
-    if (purpose == STEP_CONFIRM || purpose == STEP_HOLD_OUT) {
+    if (purpose == STEP_CONFIRM || purpose == STEP_HOLD_OUT || purpose == STEP_WARM_CHECK) {
         s->repeats++;
         s->held_outs += purpose == STEP_HOLD_OUT;
+        s->warm_checks += purpose == STEP_WARM_CHECK;
         s->repeat_seconds += fmax(outcome->ended - t->spent, 0);
     }
     t->spent = s->last_measured = fmax(outcome->ended, t->spent);

@@ -25,7 +25,7 @@ typedef struct {
     uint64_t base_digest;       /* of the rules that it starts from; 0 for the default table */
     double spent;               /* seconds, over all runs */
     int64_t finished_budget_ns; /* that it has finished under; 0 while it has not */
-    double finished_spent;      /* by then */
+    double budget_origin;       /* spent by then, or else by the first launch's start-up */
     int step_count;
     int launch, launch_first_step; /* of the present one, among those that made a step */
     bool launch_has_finished;
@@ -38,6 +38,7 @@ typedef enum {
     STEP_CHECK,
     STEP_CONFIRM,
     STEP_HOLD_OUT,
+    STEP_WARM_CHECK,
     STEP_PURPOSE_COUNT
 } step_purpose;
 
@@ -48,6 +49,9 @@ typedef struct {
     bool unaffordable;  /* even one round would overrun the budget */
     search_terms terms; /* all but the space; the caller frees the candidates */
 } step;
+
+/* What the step measures. */
+workload step_workload(const tuning *t, const step *s);
 
 /* How many have made a step. */
 static inline int tuning_launches(const tuning *t)

@@ -103,6 +103,41 @@ static void a_gain_that_turns_into_a_loss_with_the_cores_earns_no_rule(void **st
     assert_in_range(rules[1], 0, SEEDS / 10); /* a few campaigns never meet far cores twice */
 }
 
+static int rules_for_cold_buffers(const char *keys, double warm_penalty)
+{
+    int rules = 0;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        simulation s = lucky_machine(keys, one_real_gain, seed);
+        s.warm_penalty = warm_penalty;
+        simulation_run(&s);
+        rules += count_rules(&s);
+        simulation_release(&s);
+    }
+    return rules;
+}
+
+static void a_rule_for_small_cold_buffers_must_not_lose_when_they_are_warm(void **state)
+{
+    assert_int_equal(rules_for_cold_buffers("budget: 2s, bytes: 8k, buffers: cold", 1), SEEDS);
+    assert_int_equal(rules_for_cold_buffers("budget: 2s, bytes: 8k, buffers: cold", 1.6), 0);
+    assert_int_equal(rules_for_cold_buffers("budget: 2s, bytes: 1M, buffers: cold", 1.6), SEEDS);
+}
+
+static void a_slow_start_up_takes_no_more_from_the_search_than_from_the_rest(void **state)
+{
+    int explored[2];
+    for (int start_up = 0; start_up < 2; start_up++) {
+        simulation s = lucky_machine(
+            start_up ? "budget: 10.2s, bytes: 8k" : "budget: 0.2s, bytes: 8k", one_real_gain, 1);
+        s.tuning.spent = 10 * start_up;
+        tuning_begin_launch(&s.tuning);
+        simulation_step(&s);
+        explored[start_up] = s.tuning.curves->sites->explored.count;
+        simulation_release(&s);
+    }
+    assert_int_equal(explored[1], explored[0]);
+}
+
 static void a_later_launch_adds_evidence_and_searches_nothing(void **state)
 {
     simulation s = lucky_machine("budget: 20s, bytes: 8k", one_real_gain, 1);
@@ -167,6 +202,8 @@ int main(void)
         cmocka_unit_test(luck_earns_no_rule),
         cmocka_unit_test(the_predicted_gain_is_the_true_one),
         cmocka_unit_test(a_gain_that_turns_into_a_loss_with_the_cores_earns_no_rule),
+        cmocka_unit_test(a_rule_for_small_cold_buffers_must_not_lose_when_they_are_warm),
+        cmocka_unit_test(a_slow_start_up_takes_no_more_from_the_search_than_from_the_rest),
         cmocka_unit_test(a_later_launch_adds_evidence_and_searches_nothing),
         cmocka_unit_test(a_small_gain_needs_a_second_launch_where_cores_may_move),
         cmocka_unit_test(held_out_setups_decide_nothing),

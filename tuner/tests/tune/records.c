@@ -84,6 +84,26 @@ static void a_journal_cut_anywhere_gives_the_table_of_its_whole_lines(void **sta
     simulation_release(&s);
 }
 
+static void warm_checks_are_journalled_apart_from_the_evidence(void **state)
+{
+    const char *keys = SAMPLE_CAMPAIGN ", buffers: cold";
+    simulation s = fresh(keys), again = fresh(keys);
+    draft d;
+    s.journal = draft_open(&d);
+    json_t *header = record_header(&s.tuning, &s.campaign, &sample_machine);
+    fprintf(s.journal, "%s\n", intern_and_free(record_line(header)));
+    json_decref(header);
+    simulation_run(&s);
+    const char *text = intern_and_free(draft_text(&d));
+    size_t sound;
+    failure why;
+    assert_true(replay(&again, &sample_machine, text, strlen(text), &sound, &why));
+    assert_true(curve_site(again.tuning.curves, 8192)->warm.rounds > 0);
+    assert_non_null(strstr(table_text(&again), "shm=read"));
+    simulation_release(&s);
+    simulation_release(&again);
+}
+
 static const char *stored_journal(void)
 {
     failure why;
@@ -245,6 +265,7 @@ static void the_pattern_is_the_profiles_unless_stated(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(warm_checks_are_journalled_apart_from_the_evidence),
         cmocka_unit_test(a_journal_cut_anywhere_gives_the_table_of_its_whole_lines),
         cmocka_unit_test(the_stored_journal_still_resumes),
         cmocka_unit_test(a_released_journal_that_swept_all_values_resumes),

@@ -101,6 +101,9 @@ static void run_round(arena *a, scored_candidate *const *candidates, int count, 
                     (random_below(&s->random, TURNS_BETWEEN_INTERRUPTIONS) ? 1 : INTERRUPTION);
         if (s->core_ns == FAR_NS && !choice_equal(&candidates[i]->use, &s->usual))
             us *= s->far_penalty;
+        if (s->warm_penalty > 0 && a->work.conditions.buffers != BUFFERS_COLD &&
+            !choice_equal(&candidates[i]->use, &s->usual))
+            us *= s->warm_penalty;
         us *=
             luck(&candidates[i]->use, a->work.bytes, s->setup, s->setup_noise) *
             luck(&candidates[i]->use, a->work.bytes,
@@ -132,7 +135,7 @@ bool simulation_step(simulation *s)
                         &next))
         return false;
     const curve *c = &s->tuning.curves[next.curve];
-    arena a = {curve_workload(c, next.bytes),
+    arena a = {step_workload(&s->tuning, &next),
                s->layout,
                s->usual,
                s->tuning.spent,

@@ -19,6 +19,7 @@ typedef struct {
     double setup_noise, launch_noise;
     /* Optional: in this share of set-ups the cores are far apart, which costs all but the usual. */
     double far_share, far_penalty;
+    double warm_penalty; /* optional: what all but the usual pay unless buffers are cold */
     double core_ns;
     uint64_t random, setup;
     bool slow;
