@@ -99,7 +99,7 @@ static void warm_checks_are_journalled_apart_from_the_evidence(void **state)
     failure why;
     assert_true(replay(&again, &sample_machine, text, strlen(text), &sound, &why));
     assert_true(curve_site(again.tuning.curves, 8192)->warm.rounds > 0);
-    assert_non_null(strstr(table_text(&again), "shm=read"));
+    assert_string_equal(table_text(&again), table_text(&s));
     simulation_release(&s);
     simulation_release(&again);
 }
