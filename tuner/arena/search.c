@@ -70,11 +70,25 @@ static void enter_final(final *f, const choice *c)
         f->running[f->count++] = index;
 }
 
+/* Where the way of moving data makes the gain, noise picks the winner's plan, and the usual one may
+ * be the better. */
+static void enter_usual_plan_moving_as(final *f, const space *s, const choice *winner)
+{
+    const family *usual_family = space_family(s, f->a->usual.algorithm);
+    if (!usual_family || choice_is_host(&f->a->usual))
+        return;
+    choice model = f->a->usual;
+    model.transfer = winner->transfer;
+    choice c = family_nearest(usual_family, &model);
+    if (f->a->admits(f->a, &c))
+        enter_final(f, &c);
+}
+
 static void run_final(arena *a, const search_terms *terms, equivalence *ids, search_outcome *out)
 {
     const choice simple[] = {a->usual, choice_default(&host_algorithm)};
-    final f = {a, ids, out, NEW_ARRAY(int, COUNT_OF(simple) + terms->required.count + FINALISTS),
-               0};
+    final f = {a, ids, out,
+               NEW_ARRAY(int, COUNT_OF(simple) + terms->required.count + FINALISTS + 1), 0};
     bool one_setup = terms->method == METHOD_ONE_SETUP;
     for (int i = 0; i < (one_setup ? 1 : COUNT_OF(simple)); i++)
         enter_final(&f, &simple[i]);
@@ -86,6 +100,8 @@ static void run_final(arena *a, const search_terms *terms, equivalence *ids, sea
         choice simplest = space_simplest(terms->space, ids, found);
         enter_final(&f, a->admits(a, &simplest) ? &simplest : found);
     }
+    if (count)
+        enter_usual_plan_moving_as(&f, terms->space, &out->explored.candidates[best[0]].use);
     race_terms rules = {DROP_HOPELESS, LEAST_FINAL_ROUNDS, FINAL_ROUNDS, terms->until,
                         terms->deadline};
     if (one_setup)

@@ -75,6 +75,27 @@ static void a_hopeless_host_gets_one_turn(void **state)
     simulation_release(&s);
 }
 
+static double reading_pays_most_in_a_tree(const choice *c, int64_t bytes)
+{
+    if (choice_is_host(c) || c->transfer.values[OPTION_SHM] != SHM_READ)
+        return 100;
+    return strcmp(c->algorithm->name, "knomial") ? 70 : 40;
+}
+
+static void the_usual_plan_meets_the_finalists_with_the_winners_transfer_options(void **state)
+{
+    simulation s =
+        simulation_create("budget: 1s, bytes: 1M, sweep: {bcast: {linear: {shm: [cells, read]}, "
+                          "knomial: {radix: [2, 3], shm: [cells, read]}}}",
+                          NULL, 1, 6, 1);
+    s.cost_us = reading_pays_most_in_a_tree;
+    simulation_step(&s);
+    choice reading = s.usual;
+    reading.transfer.values[OPTION_SHM] = SHM_READ;
+    assert_non_null(candidates_measured(&s.tuning.curves->sites->final, &reading));
+    simulation_release(&s);
+}
+
 static bool has_c_of_eight(const choice *c)
 {
     return c->values[2] == 8;
@@ -191,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(adaptive_is_near_exhaustive_in_an_eighth_of_the_time),
         cmocka_unit_test(a_hopeless_host_gets_one_turn),
+        cmocka_unit_test(the_usual_plan_meets_the_finalists_with_the_winners_transfer_options),
         cmocka_unit_test(wrong_candidates_never_reach_the_table),
         cmocka_unit_test(lane_sets_are_grown_greedily),
         cmocka_unit_test(bypass_and_shuttle_are_swept_only_by_name),
