@@ -21,7 +21,10 @@
 enum { TAG_HEADER = FIRST_FREE_TAG, TAG_BODY };
 
 enum {
-    INLINE_BYTES = 16 * KIB,
+    /* Over RDMA a second message costs less than copying more than the first of these, and over TCP
+     * more than copying the second. */
+    RDMA_INLINE_BYTES = 16 * KIB,
+    INLINE_BYTES = 63 * KIB,
     BODY_BYTES = 1024 * MIB,     /* counts are ints */
     HOST_EAGER_BYTES = 64 * KIB, /* hosts keep no longer message before its receive */
     RING_SLOTS = 8,
@@ -68,6 +71,7 @@ typedef struct {
     port *port;
     MPI_Comm comm;
     ring_slot *ring;
+    size_t inline_bytes; /* 0 until a payload is long enough for it to matter */
     bool probes_for_headers, draining;
     MPI_Request ring_requests[RING_SLOTS];
     uint64_t posted, taken, pass;
@@ -151,18 +155,27 @@ static bool has_room_for_control(const peer_state *to)
     return to->open_batches < 2;
 }
 
+static bool goes_inline(mpi_lane *lane, size_t length)
+{
+    if (unlikely(length > RDMA_INLINE_BYTES && !lane->inline_bytes))
+        lane->inline_bytes = node_has_rdma() ? RDMA_INLINE_BYTES : INLINE_BYTES;
+    return length <= RDMA_INLINE_BYTES || length <= lane->inline_bytes;
+}
+
 static void send_frame(lane_link *l, const frame_header *h, message *m, bool more)
 {
     (void)more;
     size_t length = frame_payload(h);
     const char *payload = length ? m->data + h->envelope.offset : NULL;
-    if (likely(m && length <= INLINE_BYTES)) {
+    if (likely(m && goes_inline(lane_of(l), length))) {
         send_header(h, payload, length, (completion){l, m, .length = length});
     } else if (m) {
         /* A send is complete only once its header has left too, so that counts for one byte. */
         mpi_lane *lane = lane_of(l);
         MPI_Request request;
-        send_header(h, NULL, 0, (completion){l, m, .length = 1});
+        frame_header announcing = *h;
+        announcing.flags |= FRAME_HAS_BODY;
+        send_header(&announcing, NULL, 0, (completion){l, m, .length = 1});
         check(lane,
               PMPI_Isend(payload, (int)length, MPI_BYTE, l->peer, TAG_BODY, lane->comm, &request),
               l->peer);
@@ -221,10 +234,11 @@ static void take_payload(mpi_lane *lane, lane_link *l, const ring_slot *slot)
 {
     const frame_header *h = &slot->header;
     message *m = inbox_find(&l->port->transport->inbox, l->peer, &h->envelope);
-    if (h->envelope.length <= INLINE_BYTES && m) {
+    bool is_inline = !(h->flags & FRAME_HAS_BODY);
+    if (is_inline && m) {
         message_fill(m, &h->envelope, slot->payload);
         flow_repay(l, h);
-    } else if (h->envelope.length <= INLINE_BYTES) {
+    } else if (is_inline) {
         early_frame *early = flow_new_early(l, h);
         memcpy(early->payload, slot->payload, h->envelope.length);
         flow_deliver_early(early);

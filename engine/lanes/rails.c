@@ -9,7 +9,6 @@
 #include "lanes/pairing.h"
 #include "lanes/route.h"
 
-#include <glob.h>
 #include <math.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -28,15 +27,6 @@ enum {
 typedef struct {
     double rails, lacks_rdma, has_files, address, negated_address;
 } node_facts;
-
-static bool has_rdma(void)
-{
-    glob_t found;
-    bool any = glob("/sys/class/{infiniband,cxi}/*", GLOB_NOSORT | GLOB_BRACE, NULL, &found) !=
-               GLOB_NOMATCH;
-    globfree(&found);
-    return any;
-}
 
 static bool is_loopback(const device_info *d)
 {
@@ -85,7 +75,7 @@ static const char *propose(const network *n, char set[SET_BYTES])
     }
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
-    node_facts all = {rails->count, !has_rdma(),
+    node_facts all = {rails->count, !node_has_rdma(),
                       files.rlim_max / FILES_DIVISOR >= (rlim_t)rails->count * (rlim_t)oob->size,
                       (uint32_t)hash, -(double)(uint32_t)hash};
     free(rails);

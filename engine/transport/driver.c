@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 
+#include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -26,4 +27,13 @@ void port_fail(port *p, int path, int peer, const char *format, ...)
     if (!p->failed)
         failure_set(&p->why, "it does not reach rank %d: %s", peer, cause);
     p->failed = true;
+}
+
+bool node_has_rdma(void)
+{
+    glob_t found;
+    bool any = glob("/sys/class/{infiniband,cxi}/*", GLOB_NOSORT | GLOB_BRACE, NULL, &found) !=
+               GLOB_NOMATCH;
+    globfree(&found);
+    return any;
 }

@@ -129,3 +129,6 @@ const char *lane_name(const port *p, int number);
 /* Ends the job, naming lane and peer. It returns only for a port that is probing, which is then
  * marked as failed and closed soon. */
 void port_fail(port *p, int path, int peer, const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* Without such a card, the host MPI can have nothing but TCP between nodes. */
+bool node_has_rdma(void);

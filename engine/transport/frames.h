@@ -19,6 +19,7 @@ enum {
     FRAME_ZERO_COPY = 2, /* of an offer: the sender would like to place the piece */
     FRAME_RETAINED = 4,  /* in a stream: it is kept until it is acknowledged */
     FRAME_AWAITED = 8,   /* and a send waits for that */
+    FRAME_HAS_BODY = 16, /* on the mpi lane: the payload follows in a message of its own */
 };
 
 /* Where a card may write; nowhere if the address is 0. */

@@ -106,7 +106,7 @@ static void receives_come_first(exchange *all, int count)
 
 static void lengths_around_every_limit(void)
 {
-    static const size_t limits[] = {1, 64, 8192, 16384, 32768, 262144, 1048576};
+    static const size_t limits[] = {1, 64, 8192, 16384, 32768, 64512, 262144, 1048576};
     exchange all[3 * COUNT_OF(limits) + 1] = {{.length = 5 * MIB + 3}};
     for (int i = 1; i < COUNT_OF(all); i++)
         all[i].length = limits[(i - 1) / 3] + (size_t)(i % 3) - 1;
