@@ -4,7 +4,7 @@
 
 peers=${PEERS_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/tutti/peers}
 build=${BUILD_DIR:-$root/build}
-LAUNCH_LIMIT=600
+: "${LAUNCH_LIMIT:=600}"
 
 # conda_environment NAME PACKAGE...: installs them in $peers/NAME, unless that was done before.
 conda_environment() {

@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # The applications of scripts/check-programs, on two ranks under Open MPI: conda-forge builds Quantum
 # ESPRESSO for no other. Their sizes were fixed before any timing.
-# shellcheck disable=SC2154 # that script sets root, peers, build and out
+# shellcheck disable=SC2154 # that script sets root, peers, build, out and untuned
 
 inputs=$root/scripts/peers/applications
 declare -A PACKAGES=([lammps]='lammps=*=cpu*openmpi*' [qe]=qe [petsc4py]='petsc4py mpi4py'
     [fft]='mpi4py mpi4py-fft fftw=*=mpi_openmpi*')
 RELATIVE_TOLERANCE=1e-8
-ROUNDS_PER_PROFILE=3
+ROUNDS_PER_PROFILE=4 TUNING_BUDGET=10s
 : "${RAILS:=10gbit}"
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
@@ -56,29 +56,40 @@ check_application() {
     [[ $verdict == ok ]] || failures=$((failures + 1))
 }
 
+# tune_application NAME NODES: as a user would, from a profile of one run.
+tune_application() {
+    [[ ! -f $out/$1-$2/results.json ]] || return 0
+    under_tutti "$1" "$2" TUTTI_PROFILE="$out/$1-$2.json" >/dev/null
+    launch openmpi "$2" $((2 / $2)) "$(build_of openmpi)/bin/tutti" tune --profile "$out/$1-$2.json" \
+        --budget "$TUNING_BUDGET" -o "$out/$1-$2" >"$out/$1-$2.log" 2>&1 || die "tuning failed: see $out/$1-$2.log"
+}
+
 # time_application NAME NODES ROUND: a pair of launches, in alternating order, as one line of JSON.
 time_application() {
-    local host ours profiles=null
+    local host ours profiles=null table=TUTTI_TABLE=$out/$1-$2/table.yaml
+    if $untuned; then table=TUTTI_TABLE=; else tune_application "$1" "$2"; fi
     (($3 % 2)) || host=$(run_application "$1" "$2")
-    ours=$(under_tutti "$1" "$2")
+    ours=$(under_tutti "$1" "$2" "$table")
     (($3 % 2 == 0)) || host=$(run_application "$1" "$2")
     results_agree "$host" "$ours" || die "$1: the host gave $host, and Tutti $ours"
     if (($3 % ROUNDS_PER_PROFILE == 0)); then
         under_tutti "$1" "$2" TUTTI_PROFILE="$out/$1-$2-host.json" TUTTI_USE=all=host >/dev/null
-        under_tutti "$1" "$2" TUTTI_PROFILE="$out/$1-$2.json" >/dev/null
+        under_tutti "$1" "$2" TUTTI_PROFILE="$out/$1-$2.json" "$table" >/dev/null
         profiles=$("$build/bin/tutti" profile --json "$out/$1-$2"{-host,}.json | jq -c '.runs | map(del(.calls, .file))')
     fi
     jq -cn "{name: \"$1\", nodes: $2, host: $host.seconds, tutti: $ours.seconds, profiles: $profiles}"
 }
 
-# time_applications SECONDS NAME...: adds to the log, always where it has the fewest rounds.
+# time_applications SECONDS NAME...: adds to the log where it has the fewest rounds, and too few.
 time_applications() {
-    local log=$out/rounds.jsonl end=$((SECONDS + $1)) round name nodes
+    local log=$out/tuned.jsonl end=$((SECONDS + $1)) round name nodes
+    ! $untuned || log=$out/rounds.jsonl
     touch "$log"
     while ((SECONDS < end)); do
         read -r round name nodes < <(for name in "${@:2}"; do for nodes in $node_counts; do
-            echo "$(grep -c "\"$name\",\"nodes\":$nodes," "$log") $name $nodes"
-        done; done | sort -n)
+            jq -rs -L "$inputs" "include \"verdict\"; map(select(.name == \"$name\" and .nodes == $nodes))
+                | select(wants_more) | \"\\(length) $name $nodes\"" "$log"
+        done; done | sort -n) || break
         time_application "$name" "$nodes" "$round" >>"$log"
     done
     [[ -s $log ]] || die "nothing has been timed in $out"

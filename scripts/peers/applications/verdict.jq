@@ -7,6 +7,9 @@ def estimate: map(log) as $x | length as $n | ($x | add / $n) as $mean
         | ($t * (($x | map((. - $mean) * (. - $mean)) | add) / ($n - 1) / $n | sqrt)) as $half
         | {low: ($mean - $half | exp), high: ($mean + $half | exp), precise: ($half <= 0.02)} end;
 
+# Few launches may agree by chance.
+def wants_more: length < 12 or (map(.host / .tutti) | estimate.precise | not);
+
 def mean: add / length;
 def hundredths: . * 100 | round / 100;
 def shown: "\(.ratio | hundredths)x" + if .low then " (\(.low | hundredths) to \(.high | hundredths))" else "" end;
