@@ -198,14 +198,16 @@ static double cost_of_change(const curve *c, const site *last, int from, const s
     bool goes_on = before && e ? choice_equal(&before->use, &e->use) : before == e;
     bool must_go_on =
         last && s && (!curve_has_rules_by_size(c) || (c->rules_all_sizes && !(before && e)));
-    if (!goes_on && (is_open(from) || must_go_on))
+    /* Where the rules stand or fall together, one confirmed size serves them all. */
+    bool shares_evidence = goes_on || (c->rules_all_sizes && before && e);
+    if ((!goes_on && must_go_on) || (!shares_evidence && is_open(from)))
         return INFINITY;
     if (!e)
         return 0;
     /* Where the usual candidate is barred, or every size needs a rule, some rule there must be. */
     bool needed = !isfinite(site_score(s, &s->usual)) ||
                   (c->rules_all_sizes && choice_equal(&e->use, &s->usual));
-    bool confirmed = e->confirmed || needed || (goes_on && !is_open(from));
+    bool confirmed = e->confirmed || needed || (shares_evidence && !is_open(from));
     if (confirmed == is_open(to))
         return INFINITY;
     /* Of two rules side by side, one has always been the luckier. */

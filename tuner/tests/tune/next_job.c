@@ -2,6 +2,7 @@
  * launches each have luck of their own. The truth is known here, so claims can be checked. */
 #include "simulation.h"
 
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "state/gains.h"
 #include "state/rules.h"
@@ -196,6 +197,40 @@ static void held_out_setups_decide_nothing(void **state)
     simulation_release(&s);
 }
 
+static void learn_times(simulation *s, int64_t bytes, double us_of_a2, double us_of_a4)
+{
+    const double us[] = {10, us_of_a2, us_of_a4};
+    search_outcome outcome = {.final.rounds = 1};
+    for (int i = 0; i < COUNT_OF(us); i++) {
+        choice c = s->usual;
+        c.values[0] = 1 << i;
+        int at = candidates_enter(&outcome.final, &c);
+        candidate_add_sample(&outcome.final.candidates[at], &(sample){.us = us[i]});
+    }
+    for (int i = 0; i < 20; i++)
+        tuning_learn(&s->tuning, 0, bytes, STEP_CONFIRM, &s->usual, &outcome);
+    search_outcome_release(&outcome);
+}
+
+static int rules_for_all_sizes(double small_us, double large_us)
+{
+    simulation s = lucky_machine("bytes: [8, 32]", all_alike, 1);
+    s.tuning.curves->rules_all_sizes = true;
+    learn_times(&s, 8, small_us, 20);
+    learn_times(&s, 32, 20, large_us);
+    int rules = count_rules(&s);
+    simulation_release(&s);
+    return rules;
+}
+
+static void where_all_sizes_need_rules_a_harmless_one_completes_a_gain(void **state)
+{
+    assert_int_equal(rules_for_all_sizes(5, 10), 2);
+    assert_int_equal(rules_for_all_sizes(10, 5), 2);
+    assert_int_equal(rules_for_all_sizes(5, 11), 0);
+    assert_int_equal(rules_for_all_sizes(10, 10), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +241,7 @@ int main(void)
         cmocka_unit_test(a_slow_start_up_takes_no_more_from_the_search_than_from_the_rest),
         cmocka_unit_test(a_later_launch_adds_evidence_and_searches_nothing),
         cmocka_unit_test(a_small_gain_needs_a_second_launch_where_cores_may_move),
+        cmocka_unit_test(where_all_sizes_need_rules_a_harmless_one_completes_a_gain),
         cmocka_unit_test(held_out_setups_decide_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
