@@ -26,5 +26,6 @@ bool engine_can_force(MPI_Comm comm, const layout *l, const workload *w, const c
 /* The SPEC of what MPI_X would run. The caller frees it. */
 char *engine_decision(MPI_Comm comm, const layout *l, const workload *w);
 
-/* Notes the engine and its lanes in `r`, and raises the floors to what those lanes measured. */
+/* Collective. Notes the engine and its lanes in `r`, and raises the floors to what they measured.
+ */
 void engine_describe(results *r, floors *limits);

@@ -82,6 +82,8 @@ char *engine_decision(MPI_Comm comm, const layout *l, const workload *w)
 void engine_describe(results *r, floors *limits)
 {
     results_note(r, "engine", runtime.running ? "linked" : "none");
+    if (runtime.running)
+        network_open_lanes(runtime.network, NULL, 0); /* measures what was only tried */
     json_t *lanes = json_array();
     double together = 0;
     lane_report lane;

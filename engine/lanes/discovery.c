@@ -300,16 +300,47 @@ static void put_devices_to_use(network *n)
         monitor_start(n);
 }
 
-void discovery_open(network *n, const char *const *lane_sets, int count, bool worth_a_warning)
+static bool is_only_device(const network *n, const lane_device *only)
+{
+    for (const lane_device *d = n->devices; d; d = d->next)
+        if (d != only && !is_host_port(n, &d->port))
+            return false;
+    return !only->in_auto;
+}
+
+static lane_device *roughly_measured_device(const network *n)
+{
+    lane_device *d = n->devices;
+    while (d && !(d->open && d->roughly_measured))
+        d = d->next;
+    return d;
+}
+
+static void measure_in_full(network *n, lane_device *d)
+{
+    d->roughly_measured = false;
+    n->setup.oob->barrier(n->setup.oob); /* or a late rank would pass for a dead lane */
+    d->single_path = probe_device(n, d).bytes_per_second;
+    n->setup.oob->minimum(n->setup.oob, &d->single_path, 1, nap, n);
+}
+
+void discovery_open(network *n, const char *const *lane_sets, int count, opening purpose)
 {
     if (n->nodes < 2)
         return;
     newcomers fresh = {0};
     for (int i = 0; i < count; i++)
-        want_set(n, &fresh, lane_sets[i], worth_a_warning);
-    if (fresh.count) {
+        want_set(n, &fresh, lane_sets[i], purpose != OPEN_UNASKED);
+    lane_device *rough = fresh.count || purpose != OPEN_TO_USE ? roughly_measured_device(n) : NULL;
+    if (fresh.count || rough) {
         monitor_stop(n);
-        open_devices(n, &fresh);
+        if (rough)
+            measure_in_full(n, rough);
+        if (fresh.count) {
+            fresh.at->device->roughly_measured =
+                purpose == OPEN_TO_USE && is_only_device(n, fresh.at->device);
+            open_devices(n, &fresh);
+        }
         put_devices_to_use(n);
     }
     for (int i = 0; i < count; i++)
@@ -319,5 +350,10 @@ void discovery_open(network *n, const char *const *lane_sets, int count, bool wo
 
 void network_open_lanes(network *n, const char *const *lane_sets, int count)
 {
-    discovery_open(n, lane_sets, count, true);
+    discovery_open(n, lane_sets, count, OPEN_TO_MEASURE);
+}
+
+void network_open_lanes_for_use(network *n, const char *const *lane_sets, int count)
+{
+    discovery_open(n, lane_sets, count, OPEN_TO_USE);
 }

@@ -2,5 +2,10 @@
 
 #include "lanes/registry.h"
 
-/* network_open_lanes, where a lane that is left out need not be `worth_a_warning`. */
-void discovery_open(network *n, const char *const *lane_sets, int count, bool worth_a_warning);
+typedef enum {
+    OPEN_TO_MEASURE, /* as network_open_lanes */
+    OPEN_TO_USE,     /* as network_open_lanes_for_use */
+    OPEN_UNASKED,    /* a lane that is left out is not worth a warning */
+} opening;
+
+void discovery_open(network *n, const char *const *lane_sets, int count, opening purpose);

@@ -35,6 +35,9 @@ network *network_start(const network_setup *setup);
  * everywhere, with one warning. It may be called again for more lanes. Two ranks connect only when
  * they first exchange a message, without blocking either. */
 void network_open_lanes(network *n, const char *const *lane_sets, int count);
+/* The same, but the bandwidth of a job's only device is left rough until another opens, or until
+ * network_open_lanes is called. */
+void network_open_lanes_for_use(network *n, const char *const *lane_sets, int count);
 
 /* Collective and blocking, on two or more nodes. Where it is clearly safe and better, long messages
  * on routes that name no lanes are striped over the TCP rails from now on. */

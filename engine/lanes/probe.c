@@ -130,6 +130,9 @@ static measurement measure(probe *t)
     double quickest = INFINITY, times[BANDWIDTH_ROUNDS];
     for (int i = 0; i < LATENCY_ROUNDS; i++)
         quickest = fmin(quickest, time_round(t, 0));
+    if (t->device->roughly_measured)
+        return (measurement){quickest / 2 / NS_PER_US, FIRST_ROUND_BYTES * (double)NS_PER_SECOND /
+                                                           time_round(t, FIRST_ROUND_BYTES)};
     /* Twice, so that one stall does not pass for a slow lane. */
     uint64_t bytes = FIRST_ROUND_BYTES;
     for (int long_rounds = 0; bytes < LAST_ROUND_BYTES && long_rounds < 2;) {

@@ -118,7 +118,7 @@ void network_add_rails(network *n)
     char proposed[SET_BYTES] = "";
     const char *obstacle = propose(n, proposed), *set = NULL;
     if (!obstacle) {
-        discovery_open(n, &(const char *){proposed}, 1, false);
+        discovery_open(n, &(const char *){proposed}, 1, OPEN_UNASKED);
         set = choose(n, proposed);
     }
     if (set)

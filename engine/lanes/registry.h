@@ -12,6 +12,7 @@ typedef struct lane_device {
     port port;
     device_info reference; /* rank 0's */
     bool open, in_auto;
+    bool roughly_measured;          /* as the job's only device, whose bandwidth decides nothing */
     double latency_us, single_path; /* measured; 0 for `mpi` */
     struct lane_device *next;
 } lane_device;

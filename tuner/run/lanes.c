@@ -68,8 +68,7 @@ lane_pool allocation_open_lanes(const campaign *c, const tuning *t)
     for (int i = 0; i < t->curve_count; i++)
         if (t->curves[i].shape.nodes > 1)
             want_for_curve(&names, c, &t->curves[i]);
-    if (names.count)
-        network_open_lanes(runtime.network, names.at, names.count);
+    network_open_lanes(runtime.network, names.at, names.count);
     free(names.at);
     return open_pool(&c->lanes);
 }

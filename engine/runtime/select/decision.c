@@ -30,7 +30,7 @@ static void open_lanes_of_rules(const context *c)
         }
     }
     if (count)
-        network_open_lanes(c->job.network, sets, count);
+        network_open_lanes_for_use(c->job.network, sets, count);
     free((void *)sets);
 }
 

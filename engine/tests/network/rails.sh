@@ -24,3 +24,13 @@ expect_text err 'tcp/rail3 is unusable .* does not reach rank'
 # A busy machine can make a rail slower than its shaper, but not faster.
 expect_json machine.json '.lanes[1].bytes_per_second < 2.6e6 and .lanes[3].bytes_per_second < 13e6'
 expect_json machine.json '[.striping.stripes[].lane] | sort == ["tcp/rail1", "tcp/rail2"]'
+
+# A job's only lane is tried and not measured; topo still measures it.
+export TUTTI_LANES=tcp/rail1 TUTTI_PROFILE=profile.json
+# shellcheck disable=SC2016 # for the cluster's shell
+expect_status 0 cluster -r max,max -- bash -c '"$@" && cat /sys/class/net/rail1/statistics/tx_bytes >sent' \
+    job on-hosts node0:1,node1:1 2 network-collectives 5
+expect_engine profile.json
+expect_json sent '. > 256e3 and . < 2e6'
+expect_status 0 cluster -r max,100mbit -- on-hosts node0:1,node1:1 2 tutti topo -o machine.json
+expect_json machine.json '.lanes[1] | .name == "tcp/rail1" and .bytes_per_second < 13e6'
