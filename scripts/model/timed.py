@@ -12,7 +12,8 @@ LAUNCHES = 6
 # A hypervisor may move the cores between two launches, or during one.
 ALIKE = 1.6
 
-RATE, LANE = "200mbit", "tcp/rail0"
+# A real link passes no burst, so the shaper gets one that is short beside a segment.
+RATE, BURST, LANE = "200mbit", os.environ.get("BURST", "8kb"), "tcp/rail0"
 # Sizes, at which the links bound every candidate, and the candidates.
 CALLS = {
     "allreduce": ([512 * KIB, 2048 * KIB], ["recursive_doubling", "rabenseifner", "ring", "circulant"]),
@@ -61,14 +62,15 @@ def two_ranks():
 
 
 def cluster(nodes):
-    return [ROOT / "scripts/netns-cluster", "-n", str(nodes), "-r", RATE, "--", MPIEXEC, "-n", str(nodes), "-ppn", "1"]
+    return [ROOT / "scripts/netns-cluster", "-n", str(nodes), "-r", RATE, "-b", BURST, "--",
+            MPIEXEC, "-n", str(nodes), "-ppn", "1"]
 
 
 def timings_on(nodes, collective):
     sizes, specs = CALLS[collective]
     uses = [f"--use={spec}{',' if ':' in spec else ':'}lanes={LANE}" for spec in specs]
     return launch(f"{collective}-{nodes}", cluster(nodes), "bench", "--collectives", collective,
-                  "--bytes", ",".join(map(str, sizes)), "--rounds", "1", "--budget", "60s", *uses)
+                  "--bytes", ",".join(map(str, sizes)), "--rounds", "3", "--budget", "60s", *uses)
 
 
 def emulated():
