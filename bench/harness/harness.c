@@ -13,6 +13,8 @@ enum {
     NAP_NS = 400 * NS_PER_US,
 };
 
+buffer_pages cold_pages = {.scattered = true};
+
 void compute(int64_t steps)
 {
     uint64_t state = 0;
@@ -72,7 +74,6 @@ harness *harness_create(MPI_Comm comm, uint64_t seed, failure *why)
     harness *h = NEW(harness);
     h->comm = comm;
     h->halo = MPI_COMM_NULL;
-    h->cold_pages.scattered = true;
     h->layout = engine_adopt(comm);
     if (!sync_open(&h->sync, comm, why)) {
         free(h);
@@ -91,7 +92,7 @@ void harness_destroy(harness *h)
     if (h->halo != MPI_COMM_NULL)
         MPI_Comm_free(&h->halo);
     pages_release(&h->pages);
-    pages_release(&h->cold_pages);
+    pages_release(&cold_pages);
     free(h);
 }
 

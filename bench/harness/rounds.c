@@ -134,11 +134,11 @@ static void move_to_cold_pages(round_runner *t)
 {
     harness *h = t->h;
     size_t bytes = call_buffers_bytes(&t->x.work, t->x.ranks);
-    harness_reserve(h, &h->cold_pages, (size_t)max64((int64_t)bytes, COLD_WALK_BYTES));
-    if (h->cold_offset + bytes > h->cold_pages.bytes)
+    harness_reserve(h, &cold_pages, (size_t)max64((int64_t)bytes, COLD_WALK_BYTES));
+    if (h->cold_offset + bytes > cold_pages.bytes)
         h->cold_offset = 0;
-    t->send = h->cold_pages.send + h->cold_offset;
-    t->recv = h->cold_pages.recv + h->cold_offset;
+    t->send = cold_pages.send + h->cold_offset;
+    t->recv = cold_pages.recv + h->cold_offset;
     h->cold_offset += (size_t)round_up((int64_t)bytes + CACHE_LINE_BYTES, buffer_alignment(bytes));
 }
 

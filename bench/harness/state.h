@@ -13,10 +13,12 @@ typedef struct harness {
     uint64_t serial; /* counts the calls, so that each has data of its own */
     int launch, setup, round;
     double clock_cost_ns, computing_steps_per_ns;
-    buffer_pages pages;      /* renewed for each set-up */
-    buffer_pages cold_pages; /* cold calls walk through these, from `cold_offset` on */
-    size_t cold_offset;
+    buffer_pages pages; /* renewed for each set-up */
+    size_t cold_offset; /* where the next cold call's buffers lie in `cold_pages` */
 } harness;
+
+/* Cold calls walk through these. All harnesses of a process share them, as they are many. */
+extern buffer_pages cold_pages;
 
 /* Local. Makes both buffers at least so long, and maps their pages. */
 void harness_reserve(harness *h, buffer_pages *p, size_t bytes);

@@ -193,7 +193,8 @@ measurement probe_device(network *n, lane_device *d)
         return m;
     probe t = {.network = n, .device = d, .route = route_of_device(n, d), .number = n->probes};
     t.buffer = allocate(LAST_ROUND_BYTES, 1);
-    d->port.timeout_ns = min64(n->setup.timeout_ns, PROBE_TIMEOUT_NS);
+    if (d->port.probing)
+        d->port.timeout_ns = min64(n->setup.timeout_ns, PROBE_TIMEOUT_NS);
     /* Even nodes measure first and odd ones serve first, so the ring needs at most three turns. */
     for (int turn = 0; turn < (nodes == 2 ? 1 : 2); turn++) {
         t.serves = (node + turn) % 2;

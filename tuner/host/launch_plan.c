@@ -13,6 +13,8 @@ enum { EXPLORING_LAUNCHES_PER_DEFAULT = 6, LAUNCHES_PER_HOLD_OUT = 6 };
 
 /* A candidate with little evidence gets this much benefit of the doubt, as a logarithm. */
 static const double OPTIMISM = 0.08;
+/* One that can get no rule gives way to those that may only have had an unlucky launch. */
+static const double LOSERS_HANDICAP = 0.4;
 
 static bool applied;
 
@@ -72,7 +74,11 @@ static double hope(const site *s, const choice *use)
 {
     int at = candidates_find(&s->final, use);
     const scored_candidate *e = at == NO_CANDIDATE ? NULL : &s->final.candidates[at];
-    return e && e->gain.setups ? OPTIMISM / sqrt(e->gain.setups) - e->score : -INFINITY;
+    if (!e || !e->gain.setups)
+        return -INFINITY;
+    bool is_known_to_lose =
+        e->gain.setups > SETUPS_TO_SHOW_A_LOSS && e->gain.mean < -TOLERABLE_LOSS;
+    return OPTIMISM / sqrt(e->gain.setups) - e->score - is_known_to_lose * LOSERS_HANDICAP;
 }
 
 /* For the sites from `first` to before `end`, which must share it. */

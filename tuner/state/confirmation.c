@@ -170,7 +170,9 @@ static double share_done(const site *s, const choice *pick, const shortlist *l, 
 static bool warm_check_is_due(const curve *c, const site *s, const shortlist *l)
 {
     return c->work.conditions.buffers == BUFFERS_COLD && s->bytes <= MAY_STAY_WARM_BYTES &&
-           l->count && s->warm_checks * WARM_CHECK_EVERY < s->repeats;
+           l->count &&
+           (s->warm_checks < SETUPS_TO_SHOW_A_LOSS ||
+            s->warm_checks * WARM_CHECK_EVERY < s->repeats);
 }
 
 static void describe_step(const curve *c, const site *s, const shortlist *l, bool screening,

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { WIDEST_BRIDGE = 16, USUAL_STEP = 4, OTHER_LATENCY_FACTOR = 2, SETUPS_TO_SHOW_A_LOSS = 2 };
+enum { WIDEST_BRIDGE = 16, USUAL_STEP = 4, OTHER_LATENCY_FACTOR = 2 };
 
 /* Logarithms of costs, so 0.01 is 1%. Ties go to the candidate that names least. */
 static const double HANDICAP = 0.004, HANDICAP_PER_SETTING = 0.0005;
@@ -17,7 +17,7 @@ static const double COST_OF_THE_UNKNOWN = 1e6;
  * few set-ups the error is itself uncertain, so the second, over their number, is added. */
 static const double ERRORS_TO_CONFIRM = 3, ERRORS_FOR_FEW = 3;
 /* A table should nowhere be slower than no table. */
-static const double LOSS_WEIGHT = 4, TOLERABLE_LOSS = 0.05;
+static const double LOSS_WEIGHT = 4;
 /* Where the cores may move but one launch met one latency: 14% there has been a 37% loss elsewhere.
  */
 static const double GAIN_AT_ONE_LATENCY = 0.2;
@@ -248,7 +248,8 @@ static double state_cost(const curve *c, const site *s, int state)
 {
     const scored_candidate *e = ruled_by(s, state);
     if (e && c->rules_all_sizes &&
-        (e->gain.mean < -TOLERABLE_LOSS || e->gain.setups < SETUPS_TO_SHOW_A_LOSS))
+        (e->loses_elsewhere || e->gain.mean < -TOLERABLE_LOSS ||
+         e->gain.setups < SETUPS_TO_SHOW_A_LOSS))
         return INFINITY; /* no gain at other sizes makes up for a loss, or for want of evidence */
     return e ? e->table_cost : site_score(s, &s->usual);
 }

@@ -4,6 +4,10 @@
 
 #include "state/curve.h"
 
+/* No rule may lose more, as a logarithm, under conditions that the next job may meet. */
+static const double TOLERABLE_LOSS = 0.05;
+enum { SETUPS_TO_SHOW_A_LOSS = 2 };
+
 /* Sets each finalist's `gain` over the usual candidate, its `score`, which is its likeliest cost,
  * its `table_cost`, which counts a gain less its error and a loss several times, and whether the
  * gain is `confirmed`. */

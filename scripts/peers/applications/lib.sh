@@ -58,7 +58,7 @@ check_application() {
 
 # tune_application NAME NODES: as a user would, from a profile of one run.
 tune_application() {
-    [[ ! -f $out/$1-$2/results.json ]] || return 0
+    ! grep -qs '"record":"finish"' "$out/$1-$2/journal.jsonl" || return 0
     under_tutti "$1" "$2" TUTTI_PROFILE="$out/$1-$2.json" >/dev/null
     launch openmpi "$2" $((2 / $2)) "$(build_of openmpi)/bin/tutti" tune --profile "$out/$1-$2.json" \
         --budget "$TUNING_BUDGET" -o "$out/$1-$2" >"$out/$1-$2.log" 2>&1 || die "tuning failed: see $out/$1-$2.log"
@@ -82,14 +82,16 @@ time_application() {
 
 # time_applications SECONDS NAME...: adds to the log where it has the fewest rounds, and too few.
 time_applications() {
-    local log=$out/tuned.jsonl end=$((SECONDS + $1)) round name nodes
+    local log=$out/tuned.jsonl end=$((SECONDS + $1)) wanting round name nodes
     ! $untuned || log=$out/rounds.jsonl
     touch "$log"
     while ((SECONDS < end)); do
-        read -r round name nodes < <(for name in "${@:2}"; do for nodes in $node_counts; do
+        wanting=$(for name in "${@:2}"; do for nodes in $node_counts; do
             jq -rs -L "$inputs" "include \"verdict\"; map(select(.name == \"$name\" and .nodes == $nodes))
                 | select(wants_more) | \"\\(length) $name $nodes\"" "$log"
-        done; done | sort -n) || break
+        done; done | sort -n)
+        [[ $wanting ]] || break
+        read -r round name nodes <<<"$wanting"
         time_application "$name" "$nodes" "$round" >>"$log"
     done
     [[ -s $log ]] || die "nothing has been timed in $out"

@@ -8,7 +8,8 @@ def estimate: map(log) as $x | length as $n | ($x | add / $n) as $mean
         | {low: ($mean - $half | exp), high: ($mean + $half | exp), precise: ($half <= 0.02)} end;
 
 # Few launches may agree by chance.
-def wants_more: length < 12 or (map(.host / .tutti) | estimate.precise | not);
+def least_pairs: 12;
+def wants_more: length < least_pairs or (map(.host / .tutti) | estimate.precise | not);
 
 def mean: add / length;
 def hundredths: . * 100 | round / 100;
@@ -21,7 +22,7 @@ def rows: group_by([.nodes, .name]) | map(map(select(.profiles).profiles) as $pr
     collectives: ($profiled | map(.[0].collective_seconds / .[1].collective_seconds) | estimate),
     most: ((map(.host) | mean) as $wall | $wall / ($wall - ($profiled | map(.[0].tunable_seconds) | mean)))});
 
-def status: if any(.run.high and .run.high < 1) then 1 elif any(.run.precise | not) then 3
+def status: if any(.run.high and .run.high < 1) then 1 elif any(.run.n < least_pairs or (.run.precise | not)) then 3
     elif all(.collectives.ratio > 1) and (map(select(.run.ratio >= 1 / 0.9).name) | unique | length) >= 2 then 0
     else 1 end;
 

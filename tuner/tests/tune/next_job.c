@@ -197,7 +197,8 @@ static void held_out_setups_decide_nothing(void **state)
     simulation_release(&s);
 }
 
-static void learn_times(simulation *s, int64_t bytes, double us_of_a2, double us_of_a4)
+static void learn_times(simulation *s, step_purpose purpose, int64_t bytes, double us_of_a2,
+                        double us_of_a4)
 {
     const double us[] = {10, us_of_a2, us_of_a4};
     search_outcome outcome = {.final.rounds = 1};
@@ -208,16 +209,29 @@ static void learn_times(simulation *s, int64_t bytes, double us_of_a2, double us
         candidate_add_sample(&outcome.final.candidates[at], &(sample){.us = us[i]});
     }
     for (int i = 0; i < 20; i++)
-        tuning_learn(&s->tuning, 0, bytes, STEP_CONFIRM, &s->usual, &outcome);
+        tuning_learn(&s->tuning, 0, bytes, purpose, &s->usual, &outcome);
     search_outcome_release(&outcome);
+}
+
+static void no_gain_outweighs_a_warm_loss_where_one_rule_serves_all_sizes(void **state)
+{
+    for (int warm_us = 10; warm_us <= 11; warm_us++) {
+        simulation s = lucky_machine("bytes: [8, 32], buffers: cold", all_alike, 1);
+        s.tuning.curves->rules_all_sizes = s.tuning.curves->one_rule = true;
+        learn_times(&s, STEP_CONFIRM, 8, 5, 20);
+        learn_times(&s, STEP_CONFIRM, 32, 5, 20);
+        learn_times(&s, STEP_WARM_CHECK, 8, warm_us, 20);
+        assert_int_equal(count_rules(&s), warm_us == 10);
+        simulation_release(&s);
+    }
 }
 
 static int rules_for_all_sizes(double small_us, double large_us)
 {
     simulation s = lucky_machine("bytes: [8, 32]", all_alike, 1);
     s.tuning.curves->rules_all_sizes = true;
-    learn_times(&s, 8, small_us, 20);
-    learn_times(&s, 32, 20, large_us);
+    learn_times(&s, STEP_CONFIRM, 8, small_us, 20);
+    learn_times(&s, STEP_CONFIRM, 32, 20, large_us);
     int rules = count_rules(&s);
     simulation_release(&s);
     return rules;
@@ -242,6 +256,7 @@ int main(void)
         cmocka_unit_test(a_later_launch_adds_evidence_and_searches_nothing),
         cmocka_unit_test(a_small_gain_needs_a_second_launch_where_cores_may_move),
         cmocka_unit_test(where_all_sizes_need_rules_a_harmless_one_completes_a_gain),
+        cmocka_unit_test(no_gain_outweighs_a_warm_loss_where_one_rule_serves_all_sizes),
         cmocka_unit_test(held_out_setups_decide_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
