@@ -3,6 +3,7 @@
 #include "run/run.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "harness/placement.h"
@@ -18,6 +19,7 @@
 #include "run/watchdog.h"
 
 #include <math.h>
+#include <unistd.h>
 
 /* Saving the table as the campaign goes takes at most this share of the time. */
 static const double SHARE_FOR_SAVING = 0.02, LARGEST_SHARE_FOR_OUTPUTS = 0.4;
@@ -168,6 +170,13 @@ static bool run_planned_launch(campaign_run *s, bool *again)
     table_release(&next);
     *again = !s->failed && 2 * budget_spent() - before + seconds_for_outputs(&b->tuning) <
                                (double)b->campaign.budget_ns / NS_PER_SECOND;
+    /* Across nodes, Intel MPI's launcher now and then reports another status than the ranks'. */
+    const char *marker = inputs_path(b, "again");
+    unlink(marker);
+    if (*again && !file_replace(marker, "", 0, s->why)) {
+        s->failed = true;
+        *again = false;
+    }
     if (*again) {
         watchdog_stop();
         fprintf(stderr,
