@@ -12,15 +12,15 @@ LAUNCHES = 6
 # A hypervisor may move the cores between two launches, or during one.
 ALIKE = 1.6
 
-# A real link passes no burst, so the shaper gets one that is short beside a segment.
-RATE, BURST, LANE = "200mbit", os.environ.get("BURST", "8kb"), "tcp/rail0"
+# A real link passes no burst. With so short a one, two cores cannot shape eight faster rails.
+RATE, BURST, LANE = "50mbit", "8kb", "tcp/rail0"
 # Sizes, at which the links bound every candidate, and the candidates.
 CALLS = {
-    "allreduce": ([512 * KIB, 2048 * KIB], ["recursive_doubling", "rabenseifner", "ring", "circulant"]),
-    "bcast": ([512 * KIB, 2048 * KIB], ["knomial:radix=2", "chain", "scatter_allgather"]),
-    "reduce": ([512 * KIB, 2048 * KIB], ["knomial:radix=2", "chain", "rabenseifner"]),
-    "allgather": ([128 * KIB, 512 * KIB], ["ring", "bruck", "pat"]),
-    "alltoall": ([128 * KIB, 512 * KIB], ["pairwise", "bruck"]),
+    "allreduce": ([256 * KIB, 1024 * KIB], ["recursive_doubling", "rabenseifner", "ring", "circulant"]),
+    "bcast": ([256 * KIB, 1024 * KIB], ["knomial:radix=2", "chain", "scatter_allgather"]),
+    "reduce": ([256 * KIB, 1024 * KIB], ["knomial:radix=2", "chain", "rabenseifner"]),
+    "allgather": ([64 * KIB, 256 * KIB], ["ring", "bruck", "pat"]),
+    "alltoall": ([64 * KIB, 256 * KIB], ["pairwise", "bruck"]),
 }
 
 

@@ -34,3 +34,15 @@ expect_engine profile.json
 expect_json sent '. > 256e3 and . < 2e6'
 expect_status 0 cluster -r max,100mbit -- on-hosts node0:1,node1:1 2 tutti topo -o machine.json
 expect_json machine.json '.lanes[1] | .name == "tcp/rail1" and .bytes_per_second < 13e6'
+
+cat >congestion.sh <<'END'
+on-hosts node0:1,node1:1 2 tutti topo >/dev/null &
+while kill -0 $! 2>/dev/null; do ss -tniH src 198.18.1.1 && sleep 0.05; done >sockets
+END
+if [[ $(</proc/sys/net/ipv4/tcp_congestion_control) == bbr ]]; then
+    expect_status 0 cluster -r max,20mbit -- bash congestion.sh
+    expect_text sockets reno
+    ! grep -q bbr sockets || fail "a lane's socket uses BBR: $(<sockets)"
+else
+    echo "skipped the check that lanes avoid BBR: it is not this machine's default"
+fi

@@ -133,6 +133,17 @@ static void set_option(int descriptor, int level, int name, int value)
     setsockopt(descriptor, level, name, &value, sizeof value);
 }
 
+/* BBR paces a connection at the rate that it last had, so one that has shared its link stays slow
+ * when it is alone. Reno is the one other that Linux lets every process choose. */
+static void avoid_bbr(int descriptor)
+{
+    static const char BBR[] = "bbr", RENO[] = "reno";
+    char usual[sizeof BBR] = "";
+    getsockopt(descriptor, IPPROTO_TCP, TCP_CONGESTION, usual, &(socklen_t){sizeof usual - 1});
+    if (strcmp(usual, BBR) == 0)
+        setsockopt(descriptor, IPPROTO_TCP, TCP_CONGESTION, RENO, sizeof RENO - 1);
+}
+
 static int give_up(int descriptor)
 {
     int error = errno;
@@ -152,6 +163,7 @@ static int bound_socket(const device_info *device, int keepalive_seconds, bool d
     while (keep_descriptors_free(s));
     if (s < 0)
         return -1;
+    avoid_bbr(s);
     set_option(s, IPPROTO_TCP, TCP_NODELAY, 1);
     set_option(s, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES);
     set_option(s, IPPROTO_TCP, TCP_KEEPIDLE, keepalive_seconds);
