@@ -23,6 +23,7 @@ static const struct {
     int id;
     const char *flaw;
 } INTEL_FLAWS[] = {
+    {ALLGATHERV, 4, "it is wrong where ranks describe their data with different datatypes"},
     {GATHERV, 3, "it is wrong on some derived datatypes"},
     {REDUCE, 7, "it hangs on some calls"},
     {REDUCE_SCATTER, 2, "it fails on some calls in place"},
